@@ -1,0 +1,48 @@
+"""The command line: arguments in, library call, text out.
+
+Each command has a file, and imports the library inside its function so that `--help` is quick.
+"""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from abc_netid import __version__
+from abc_netid.errors import InputError, RunError
+
+_COMMANDS = []
+
+app = typer.Typer(
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name in _COMMANDS:
+    app.command(_name)(getattr(import_module(f"{__name__}.{_name}"), _name))
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"abc-netid {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Which mechanism, with which parameters, could have made this network?"""
+
+
+def main() -> None:
+    try:
+        app(prog_name="abc-netid")
+    except (InputError, RunError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)

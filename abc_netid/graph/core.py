@@ -1,0 +1,168 @@
+"""An immutable simple undirected graph."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from abc_netid.errors import InputError
+from abc_netid.graph import kernels
+
+if TYPE_CHECKING:
+    import networkx
+    import scipy.sparse
+
+MAX_NODES = 100_000_000
+MAX_EDGES = 500_000_000
+
+
+class Graph:
+    """A simple undirected graph on the nodes 0, ..., n_nodes - 1.
+
+    Direction, loops and repeats in `edges` are dropped. `labels`, if given, names each node.
+    The sorted edges and the CSR arrays are each built on first use: a simulated graph that is
+    rejected on its edge count needs neither.
+    """
+
+    __slots__ = ("_csr", "_edges", "_labels", "_n_nodes", "_pairs")
+
+    def __init__(self, n_nodes: int, edges: ArrayLike = (), labels: ArrayLike | None = None):
+        pairs = np.asarray(edges)
+        if pairs.size == 0:
+            pairs = np.empty((0, 2), np.int32)
+        if pairs.ndim != 2 or pairs.shape[1] != 2 or pairs.dtype.kind not in "iu":
+            raise InputError("edges must be an m x 2 array of whole numbers")
+        if not 0 <= n_nodes <= MAX_NODES:
+            raise InputError(f"a graph has from 0 to {MAX_NODES:,} nodes, not {n_nodes:,}")
+        if len(pairs) > MAX_EDGES:
+            raise InputError(f"a graph has at most {MAX_EDGES:,} edges, not {len(pairs):,}")
+        if len(pairs) and (pairs.min() < 0 or pairs.max() >= n_nodes):
+            raise InputError(f"edges must join nodes from 0 to {n_nodes - 1}")
+        names = None if labels is None else _frozen(np.array(labels))
+        if names is not None and len(names) != n_nodes:
+            raise InputError(f"{len(names)} labels were given for {n_nodes} nodes")
+        simple = _sorted_simple(pairs)
+        self._start(int(n_nodes), simple.view(), names)
+        self._edges = _frozen(simple)
+
+    @classmethod
+    def trusted(cls, n_nodes: int, pairs: NDArray[np.int32]) -> Graph:
+        """Take over a generator's C-ordered m x 2 array, which has no loop or repeat, unchecked."""
+        graph = object.__new__(cls)
+        graph._start(n_nodes, pairs, None)
+        return graph
+
+    def _start(self, n_nodes: int, pairs: NDArray[np.int32], labels: NDArray | None) -> None:
+        self._n_nodes = n_nodes
+        self._pairs = pairs
+        self._labels = labels
+        self._edges: NDArray[np.int32] | None = None
+        self._csr: tuple[NDArray[np.uint32], NDArray[np.uint32]] | None = None
+
+    @property
+    def n_nodes(self) -> int:
+        return self._n_nodes
+
+    @property
+    def n_edges(self) -> int:
+        return len(self._pairs)
+
+    @property
+    def labels(self) -> NDArray | None:
+        """Each node's name in the file or object that it came from."""
+        return self._labels
+
+    @property
+    def edges(self) -> NDArray[np.int32]:
+        """An m x 2 array, sorted, with the lower node first."""
+        if self._edges is None:
+            self._edges = _frozen(_sorted_simple(self._pairs))
+        return self._edges
+
+    @property
+    def csr(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
+        """`indptr, indices`: v's neighbours are indices[indptr[v]:indptr[v + 1]], in any order."""
+        if self._csr is None:
+            indptr, indices = kernels.adjacency(self._n_nodes, self._pairs)
+            self._csr = _frozen(indptr), _frozen(indices)
+        return self._csr
+
+    @property
+    def degrees(self) -> NDArray[np.int64]:
+        indptr = self.csr[0]
+        return np.subtract(indptr[1:], indptr[:-1], dtype=np.int64)
+
+    def components(self) -> NDArray[np.int32]:
+        """Each node's connected component, numbered from 0."""
+        return kernels.component_labels(*self.csr)
+
+    def largest_component(self) -> Graph:
+        """The component with the most nodes; of equal ones, the first."""
+        components = self.components()
+        if not components.any():
+            return self
+        kept = components == np.bincount(components).argmax()
+        renumbered = np.cumsum(kept, dtype=np.int32) - np.int32(1)
+        pairs = renumbered[self._pairs.compress(kept[self._pairs[:, 0]], axis=0)]
+        graph = Graph.trusted(int(renumbered[-1]) + 1, pairs)
+        if self._labels is not None:
+            graph._labels = _frozen(self._labels[kept])
+        return graph
+
+    def to_networkx(self) -> networkx.Graph:
+        """A networkx graph on the nodes 0, ..., n_nodes - 1, with any labels under `label`."""
+        import networkx
+
+        graph = networkx.empty_graph(self._n_nodes)
+        graph.add_edges_from(self.edges.tolist())
+        if self._labels is not None:
+            networkx.set_node_attributes(graph, dict(enumerate(self._labels.tolist())), "label")
+        return graph
+
+    def to_scipy(self) -> scipy.sparse.csr_array:
+        """The symmetric adjacency matrix."""
+        import scipy.sparse
+
+        indptr, indices = (array.astype(np.int32) for array in self.csr)
+        shape = (self._n_nodes, self._n_nodes)
+        matrix = scipy.sparse.csr_array((np.ones(len(indices)), indices, indptr), shape=shape)
+        matrix.sort_indices()
+        return matrix
+
+    def __eq__(self, other: object) -> bool:
+        """Graphs are equal when their nodes and edges are, whatever their labels."""
+        if not isinstance(other, Graph):
+            return NotImplemented
+        return self._n_nodes == other._n_nodes and np.array_equal(self.edges, other.edges)
+
+    def __hash__(self) -> int:
+        return hash((self._n_nodes, self.edges.tobytes()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Graph, (self._n_nodes, self.edges, self._labels)
+
+    def __repr__(self) -> str:
+        return f"Graph({self._n_nodes:,} nodes, {self.n_edges:,} edges)"
+
+
+def _frozen(array: NDArray) -> NDArray:
+    array.setflags(write=False)
+    return array
+
+
+def _sorted_simple(pairs: NDArray) -> NDArray[np.int32]:
+    """Sort each edge as one 64-bit key, which NumPy does with vector instructions."""
+    keys = np.minimum(pairs[:, 0], pairs[:, 1]).astype(np.int64)
+    keys <<= 32
+    keys |= np.maximum(pairs[:, 0], pairs[:, 1]).astype(np.int32)
+    keys = keys[pairs[:, 0] != pairs[:, 1]]
+    keys.sort()
+    first = np.ones(len(keys), bool)
+    first[1:] = keys[1:] != keys[:-1]
+    keys = keys[first]
+    edges = np.empty((len(keys), 2), np.int32)
+    edges[:, 0] = keys >> 32
+    edges[:, 1] = keys & 0xFFFFFFFF
+    return edges

@@ -1,0 +1,87 @@
+"""What `generate` and a fit need of a model."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abc_netid.graph import Graph
+
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A parameter and its range on any number of nodes.
+
+    A `simplex` is a vector of shares. A `setting` is never inferred: a list of actions, say. A
+    `graph` is a setting that the user gives as a file or an object, and the model gets as a Graph.
+    """
+
+    name: str
+    kind: Literal["real", "integer", "simplex", "setting", "graph"]
+    meaning: str
+    low: float = -math.inf
+    high: float = math.inf
+    default_prior: str = ""  # in words, for `abc-netid models`
+
+
+EDGES = Parameter("edges", "integer", "the number of edges", 0, default_prior="the observed count")
+
+
+class Model(ABC):
+    """Parameters and a seed to a simple undirected graph. Instances are pickled to the workers.
+
+    In `values`, a number is an int or float and a simplex is a vector. The methods marked
+    *vectorised* get an array, with a row for each draw, in place of each one that has a prior.
+    """
+
+    name: str
+    rule: str  # one line, for `abc-netid models`
+    parameters: tuple[Parameter, ...]
+    density_parameters: frozenset[str] = frozenset()  # giving one of these rules out `edges`
+    connected = False  # whether its graphs are connected, or nearly, whatever the parameters
+    sees_observed = False  # whether it reads the observed network beyond its size
+
+    @abstractmethod
+    def generate(self, nodes: int, seed: int, values: Values) -> Graph:
+        """One graph, from complete and feasible values. This is the hot path: it checks nothing."""
+
+    @abstractmethod
+    def defaults(self, nodes: int, edges: int, given: Values, alone: bool) -> dict[str, Any]:
+        """A value, or a prior as the YAML writes it, for what `given` leaves out, `edges` aside.
+
+        `nodes` and `edges` are the observed counts, and `alone` says that no other model is
+        listed. Raises InputError where the given names or settings do not go together.
+        """
+
+    @abstractmethod
+    def expected_edges(self, nodes: int, values: Values) -> NDArray[np.float64] | float:
+        """The mean edge count (vectorised), which keeps a prior's graphs within memory."""
+
+    def edge_range(self, nodes: int) -> tuple[int, int]:
+        """The least and the greatest `edges` that the model can make."""
+        return 0, nodes * (nodes - 1) // 2
+
+    def requirements(self, nodes: int, values: Values) -> dict[str, NDArray[np.bool_] | bool]:
+        """What must hold beyond each parameter's own range, in words, and if it does (vectorised).
+
+        A prior is cut to where all of them hold.
+        """
+        return {}
+
+    def parts(self, name: str, values: Values) -> list[str]:
+        """The names of the shares of the simplex `name`, given the settings in `values`."""
+        raise NotImplementedError(f"{self.name} has no simplex called {name}")
+
+    def derived(self, nodes: int, values: Values) -> dict[str, NDArray[np.float64]]:
+        """Quantities to report beside the parameters (vectorised)."""
+        return {}
+
+    def aimed_at(self, observed: Graph) -> "Model":
+        """The model to simulate in a fit to `observed`; only one that `sees_observed` differs."""
+        return self
