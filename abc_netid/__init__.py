@@ -12,6 +12,8 @@ _HOMES = {
     "Graph": "graph",
     "InputError": "errors",
     "as_graph": "graph",
+    "read_network": "formats",
+    "write_network": "formats",
 }
 
 __all__ = sorted(_HOMES)

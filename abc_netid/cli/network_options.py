@@ -1,0 +1,35 @@
+"""The options of every command that takes a network: what a file cannot say for itself."""
+
+from typing import Annotated
+
+import typer
+
+Format = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="NAME",
+        help="The network's format, where its content leaves doubt: edgelist, bipartite, "
+        "adjlist, matrix, biadjacency, mtx, gml, graphml, gexf, pajek, metis or npz.",
+    ),
+]
+Columns = Annotated[
+    str | None,
+    typer.Option(
+        "--columns",
+        metavar="A,B",
+        help="The two columns that hold an edge's ends: names from the header, or numbers "
+        "from 1 where there is no header.",
+    ),
+]
+Nodes = Annotated[
+    int | None,
+    typer.Option(
+        "--nodes",
+        metavar="N",
+        help="The number of nodes, counting isolated ones that the file leaves out.",
+    ),
+]
+LargestComponent = Annotated[
+    bool, typer.Option("--largest-component", help="Keep only the largest connected component.")
+]
