@@ -1,0 +1,17 @@
+"""What the sampler needs of a cluster."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, Protocol
+
+
+class Pool(Protocol):
+    @property
+    def slots(self) -> int:
+        """How many batches of one caller can run at once just now; at least 1."""
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        """Start a call. The caller cancels the future if it no longer wants the result."""
+
+    def check(self) -> None:
+        """Raise if waiting has become pointless. Called about ten times a second."""
