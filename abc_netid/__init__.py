@@ -12,6 +12,7 @@ _HOMES = {
     "Graph": "graph",
     "InputError": "errors",
     "as_graph": "graph",
+    "generate": "models.generation",
     "read_network": "formats",
     "write_network": "formats",
 }

@@ -1,6 +1,7 @@
 """What `generate` and a fit need of a model."""
 
 import math
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.graph import Graph
+from abc_netid.graph import Graph, as_graph
 
 Values = Mapping[str, Any]
 
@@ -28,9 +29,24 @@ class Parameter:
     low: float = -math.inf
     high: float = math.inf
     default_prior: str = ""  # in words, for `abc-netid models`
+    usual: float | None = None  # what `generate` takes if it is left out
 
 
 EDGES = Parameter("edges", "integer", "the number of edges", 0, default_prior="the observed count")
+
+
+def pair_count(nodes: Any) -> Any:
+    """The pairs among so many nodes (vectorised)."""
+    return nodes * (nodes - 1) // 2
+
+
+def given_network(source: Any, reading: Values) -> Graph:
+    """A file, read with the options of `read_network` in `reading`, or what `as_graph` takes."""
+    if isinstance(source, str | os.PathLike):
+        from abc_netid.formats import read_network
+
+        return read_network(source, **reading)
+    return as_graph(source)
 
 
 class Model(ABC):
@@ -65,7 +81,7 @@ class Model(ABC):
 
     def edge_range(self, nodes: int) -> tuple[int, int]:
         """The least and the greatest `edges` that the model can make."""
-        return 0, nodes * (nodes - 1) // 2
+        return 0, pair_count(nodes)
 
     def requirements(self, nodes: int, values: Values) -> dict[str, NDArray[np.bool_] | bool]:
         """What must hold beyond each parameter's own range, in words, and if it does (vectorised).
@@ -73,6 +89,10 @@ class Model(ABC):
         A prior is cut to where all of them hold.
         """
         return {}
+
+    def checked_setting(self, name: str, value: Any) -> Any:
+        """A user's value for the setting `name`, as the model takes it, or an InputError."""
+        return value
 
     def parts(self, name: str, values: Values) -> list[str]:
         """The names of the shares of the simplex `name`, given the settings in `values`."""
@@ -85,3 +105,15 @@ class Model(ABC):
     def aimed_at(self, observed: Graph) -> "Model":
         """The model to simulate in a fit to `observed`; only one that `sees_observed` differs."""
         return self
+
+    def modelled_on(self, like: Any, reading: Values) -> tuple["Model", int | None, int | None]:
+        """For `generate(like=...)`: the model to run, and the node and edge counts, where known.
+
+        `like` is the user's path or object, unread, and `reading` holds `read_network`'s options.
+        """
+        observed = given_network(like, reading)
+        return self.aimed_at(observed), observed.n_nodes, observed.n_edges
+
+    def generate_for_user(self, nodes: int, seed: int, values: Values) -> Graph:
+        """The graph of `generate`, outside a fit: a slow model may show progress and notes."""
+        return self.generate(nodes, seed, values)

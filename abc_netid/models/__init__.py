@@ -1,0 +1,21 @@
+"""The generative models: parameters and a seed to a graph, one file a model."""
+
+from collections.abc import Mapping
+
+from abc_netid.models.base import EDGES, Model, Parameter
+from abc_netid.models.erdos_renyi import ErdosRenyi
+from abc_netid.models.planted_partition import PlantedPartition
+from abc_netid.models.preferential_attachment import PreferentialAttachment
+from abc_netid.models.watts_strogatz import WattsStrogatz
+
+BUILT_IN: Mapping[str, Model] = {
+    model.name: model
+    for model in (
+        ErdosRenyi(),
+        PreferentialAttachment(),
+        WattsStrogatz(),
+        PlantedPartition(),
+    )
+}
+
+__all__ = ["BUILT_IN", "EDGES", "Model", "Parameter"]

@@ -1,0 +1,63 @@
+"""One graph from a model, for a user."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from abc_netid.errors import InputError, unknown
+from abc_netid.graph import Graph
+from abc_netid.models import BUILT_IN
+from abc_netid.models.base import Model, Values
+from abc_netid.models.values import checked_nodes, complete_values
+from abc_netid.notes import note
+from abc_netid.streams import checked_seed
+
+
+def find_model(model: str | Model, plugins: Mapping[str, Model] | None = None) -> Model:
+    """A built-in or plug-in model by its name, or the model itself."""
+    if isinstance(model, Model):
+        return model
+    known = {**BUILT_IN, **(plugins or {})}
+    if not isinstance(model, str):
+        raise InputError(f"model must be a name or a function under @model, not {model!r}")
+    if model not in known:
+        raise InputError(unknown("model", model, known))
+    return known[model]
+
+
+def generate(
+    model: str | Model,
+    nodes: int | None = None,
+    like: Any = None,
+    seed: int | None = None,
+    **parameters: Any,
+) -> Graph:
+    """A random graph from a model: a built-in one's name, or a function under `@model`.
+
+    Give `nodes`, or `like`: a file or a graph whose node count is taken, and its edge count too
+    unless a parameter sets the density. A seed that is left out is drawn, and said on stderr.
+
+    >>> generate("watts_strogatz", nodes=1000, k=4, p=0.05, seed=1)
+    Graph(1,000 nodes, 2,000 edges)
+    """
+    return generate_from(find_model(model), nodes, like, {}, seed, parameters)
+
+
+def generate_from(
+    model: Model, nodes: int | None, like: Any, reading: Values, seed: int | None, given: Values
+) -> Graph:
+    """`generate`, with the options of `read_network` for `like` in `reading`."""
+    used_seed = checked_seed(seed)
+    like_edges = None
+    if like is not None:
+        model, like_nodes, like_edges = model.modelled_on(like, reading)
+        if nodes is None:
+            nodes = like_nodes
+        elif like_nodes not in (None, nodes) and not model.sees_observed:
+            raise InputError("give either nodes or like, which sets the number of nodes")
+    if nodes is None:
+        raise InputError("give nodes, or like: a network whose size to match")
+    nodes = checked_nodes(nodes)
+    values = complete_values(model, nodes, given, like_edges)
+    if seed is None:
+        note(f"Seed {used_seed} was drawn; give it to make this graph again.")
+    return model.generate_for_user(nodes, used_seed, values)

@@ -1,0 +1,95 @@
+"""The Watts–Strogatz small-world model."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abc_netid.compiled import kernel
+from abc_netid.graph import Graph
+from abc_netid.models.base import EDGES, Model, Parameter, Values
+from abc_netid.models.edge_set import add_edge, new_edge_set, random_non_neighbour, remove_edge
+from abc_netid.streams import below, new_stream, uniform
+
+
+@kernel
+def _rewired_ring(nodes: int, edges: int, p: float, seed: int) -> NDArray[np.int32]:
+    """Shell s links each u to u + s; the last shell gets a random part of its edges.
+
+    The edges to move are drawn first, which sizes the edge set, and the rest is constant time an
+    edge.
+    """
+    stream = new_stream(seed)
+    pairs = np.empty((edges, 2), np.int32)
+    count, shell = 0, 0
+    while count < edges:
+        shell += 1
+        size = shell if 2 * shell == nodes else nodes  # opposite nodes share their edge
+        wanted = min(size, edges - count)
+        for u in range(size):
+            if wanted == size - u or below(stream, size - u) < wanted:
+                pairs[count, 0] = u
+                pairs[count, 1] = u + shell if u + shell < nodes else u + shell - nodes
+                count += 1
+                wanted -= 1
+
+    moving = np.empty(edges, np.uint32)
+    moves = 0
+    for edge in range(edges):
+        moving[moves] = edge
+        moves += uniform(stream) < p
+    if moves == 0:
+        return pairs
+
+    linked = new_edge_set(nodes, edges + moves)
+    degree = np.zeros(nodes, np.int32)
+    for edge in range(edges):
+        u, v = np.int64(pairs[edge, 0]), np.int64(pairs[edge, 1])
+        add_edge(linked, u, v)
+        degree[u] += 1
+        degree[v] += 1
+    for move in range(moves):
+        u, v = np.int64(pairs[moving[move], 0]), np.int64(pairs[moving[move], 1])
+        if degree[u] < nodes - 1:
+            target = random_non_neighbour(linked, nodes, u, np.int64(degree[u]), stream)
+            remove_edge(linked, u, v)
+            add_edge(linked, u, target)
+            degree[v] -= 1
+            degree[target] += 1
+            pairs[moving[move], 1] = target
+    return pairs
+
+
+class WattsStrogatz(Model):
+    """Watts and Strogatz (1998): the nearest shell is rewired first, and u keeps its end.
+
+    An odd k adds a random half of the next shell, so the mean degree is k. The time goes with
+    nodes + edges.
+    """
+
+    name = "watts_strogatz"
+    rule = "A ring of nodes with k neighbours each; each edge has one end moved with probability p."
+    parameters = (
+        Parameter(
+            "p", "real", "the probability that an edge moves", 0, 1, "log-uniform on [0.001, 1]"
+        ),
+        Parameter("k", "integer", "the mean degree", 1, default_prior="follows from edges"),
+        EDGES,
+    )
+    density_parameters = frozenset({"k"})
+    connected = True
+
+    def generate(self, nodes: int, seed: int, values: Values) -> Graph:
+        edges = int(self.expected_edges(nodes, values))
+        return Graph.trusted(nodes, _rewired_ring(nodes, edges, float(values["p"]), seed))
+
+    def defaults(self, nodes: int, edges: int, given: Values, alone: bool) -> dict[str, Any]:
+        return {} if "p" in given else {"p": {"log_uniform": [0.001, 1]}}
+
+    def expected_edges(self, nodes: int, values: Values) -> Any:
+        return nodes * values["k"] // 2 if "k" in values else values["edges"]
+
+    def requirements(self, nodes: int, values: Values) -> dict[str, Any]:
+        if "k" not in values:
+            return {}
+        return {f"k must be less than the {nodes:,} nodes": values["k"] < nodes}
