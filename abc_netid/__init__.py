@@ -11,7 +11,9 @@ __version__ = "0.1.0"
 _HOMES = {
     "Graph": "graph",
     "InputError": "errors",
+    "Signature": "i3d",
     "as_graph": "graph",
+    "signature": "summaries.signature",
     "generate": "models.generation",
     "read_network": "formats",
     "write_network": "formats",

@@ -12,7 +12,7 @@ import typer
 from abc_netid import __version__
 from abc_netid.errors import InputError, RunError
 
-_COMMANDS = []
+_COMMANDS = ["signature"]
 
 app = typer.Typer(
     rich_markup_mode=None,

@@ -1,0 +1,91 @@
+"""The dimension at every scale, of a network or of points."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from abc_netid.i3d.estimator import estimates_by_radius
+
+if TYPE_CHECKING:
+    import pandas
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Signature:
+    """The `dimension` and its `error` at each `radius`; NaN where the data give no estimate.
+
+    `size` is {"nodes", "edges"} or {"points"}. `details` records how the counts were made.
+    """
+
+    radius: NDArray[np.int64]
+    dimension: NDArray[np.float64]
+    error: NDArray[np.float64]
+    inner_radius: NDArray[np.int64]
+    size: Mapping[str, int]
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def from_counts(
+        cls,
+        counts: ArrayLike,
+        inner: NDArray[np.int64],
+        *,
+        size: Mapping[str, int],
+        centre: bool = True,
+        details: Mapping[str, Any] | None = None,
+        sampling_variance: NDArray[np.float64] | None = None,
+    ) -> Signature:
+        """From the ordered pairs within distance 0, 1, ..., and the inner radii of R = 1, 2, ...
+
+        `counts` may stop where it stops growing. `sampling_variance` is that of ln(k / n) at each R.
+        """
+        variance = np.zeros(len(inner)) if sampling_variance is None else sampling_variance
+        found = estimates_by_radius(np.array(counts, np.float64), inner, variance, bool(centre))
+        return cls(np.arange(1, len(inner) + 1), found[0], found[1], inner, size, details or {})
+
+    def to_frame(self) -> pandas.DataFrame:
+        """The columns `radius`, `dimension` and `error`."""
+        import pandas
+
+        return pandas.DataFrame(self._columns())
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data for JSON, which has null for NaN."""
+        columns = {
+            name: [None if math.isnan(value) else value for value in column.tolist()]
+            for name, column in self._columns().items()
+        }
+        return {**self.size, **columns, **self.details}
+
+    def to_text(self) -> str:
+        """A table with a line for each radius."""
+        rows = zip(*self._columns().values(), strict=True)
+        lines = [f"{radius:6d} {value:11.4f} {error:9.4f}" for radius, value, error in rows]
+        return "\n".join([f"radius {'dimension':>11} {'error':>9}", *lines])
+
+    def plot(self, ax: Axes | None = None, **style: Any) -> Axes:
+        """Draw the signature with a band of two errors each way. `style` goes to `Axes.plot`."""
+        from abc_netid.report.signature_plot import plot_signature
+
+        return plot_signature(self, ax, **style)
+
+    @property
+    def subject(self) -> str:
+        """What was measured, such as "4,941 nodes, 6,594 edges"."""
+        return ", ".join(f"{count:,} {name}" for name, count in self.size.items())
+
+    def _columns(self) -> dict[str, NDArray]:
+        return {"radius": self.radius, "dimension": self.dimension, "error": self.error}
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return f"Signature({self.subject}, R = 1 to {len(self.radius)})"
