@@ -1,0 +1,164 @@
+"""A path to the bytes that it holds, through any compression or archive.
+
+Both are known by their first bytes, since browsers unpack downloads and leave the name as it was.
+"""
+
+import io
+import lzma
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from importlib import import_module
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from abc_netid.errors import InputError
+
+MAX_FILE_BYTES = 8 << 30
+MAX_UNPACKED_BYTES = 1 << 30
+MAX_LAYERS = 4
+MAX_MEMBERS = 10_000
+
+_COMPRESSIONS = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh[1-9](1AY&SY|\x17rE8)", "lzma": rb"\xfd7zXZ\0"}
+_FOREIGN = {
+    b"\x28\xb5\x2f\xfd": "it is packed with Zstandard. Unpack it first (unzstd).",
+    b"7z\xbc\xaf": "it is packed with 7-Zip. Unpack it first.",
+    b"Rar!\x1a": "it is packed with RAR. Unpack it first.",
+    b"\xd0\xcf\x11\xe0": "it is an old or password-protected workbook. Save it as .xlsx or CSV.",
+}
+_PAPERWORK = re.compile(r"(^|/)(__MACOSX/|\.[^/.]|(readme|licen[cs]e|citation)[^/]*$)", re.I)
+
+Members = Mapping[str, Callable[[], bytes]]
+
+
+@dataclass(frozen=True)
+class Unpacked:
+    """`kind` is "xlsx", "npz", "npy" or "text"; `beside` reads the archive's other files."""
+
+    name: str
+    data: bytes
+    kind: str
+    beside: Members = field(default_factory=dict)
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+
+def unpack(path: Path, prefer: str = "") -> Unpacked:
+    """The file's content. Of an archive's files, the only one, or the one that `prefer` matches."""
+    name, data = path.name, _read(path)
+    beside: Members = {}
+    for _ in range(MAX_LAYERS + 1):
+        with _reporting_damage():
+            if module := next((m for m, sign in _COMPRESSIONS.items() if re.match(sign, data)), ""):
+                data = _drain(import_module(module).open(io.BytesIO(data)))
+                name = re.sub(r"\.(gz|bz2|xz)$", "", name, flags=re.I)
+                continue
+            members = _members(data)
+            if members is None or _is_document(members):
+                return Unpacked(name, data, _kind(data, members), beside)
+            chosen = _choose(members, prefer)
+            name, data = PurePosixPath(chosen).name, members[chosen]()
+            beside = {PurePosixPath(other).name: read for other, read in members.items()}
+    raise InputError(f"it is packed more than {MAX_LAYERS} layers deep. Unpack it first.")
+
+
+def _read(path: Path) -> bytes:
+    try:
+        if path.is_dir():
+            raise InputError("this is a folder. Name a file in it.")
+        if not path.is_file():
+            return _drain(path.open("rb"))  # a pipe, whose size is not known beforehand
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"it is larger than the limit of {MAX_FILE_BYTES >> 30} GiB.")
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise InputError("no such file. Check the name and the folder.") from None
+    except OSError as error:
+        raise InputError(f"it cannot be read ({error.strerror}).") from None
+
+
+@contextmanager
+def _reporting_damage() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except RuntimeError as error:  # how zipfile reports a password or a method that it lacks
+        raise InputError(f"it cannot be unpacked ({error}). Unpack it first.") from None
+    except (
+        *(OSError, EOFError, ValueError),
+        *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+    ) as error:
+        raise InputError(f"it is cut short or damaged ({error}). Download it again.") from None
+
+
+def _drain(stream: IO[bytes]) -> bytes:
+    with stream, io.BytesIO() as content:
+        while block := stream.read(1 << 20):
+            content.write(block)
+            _check_size(content.tell())
+        return content.getvalue()
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB. "
+            "If it is really so large, unpack it first."
+        )
+
+
+def _members(data: bytes) -> Members | None:
+    """A reader for each file of a zip or tar archive; None for anything else."""
+
+    def read(opener: Callable[[Any], Any], member: Any) -> bytes:
+        with _reporting_damage():
+            return _drain(opener(member))
+
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        files = [member for member in archive.infolist() if not member.filename.endswith("/")]
+        _check_size(sum(member.file_size for member in files))
+        return {member.filename: partial(read, archive.open, member) for member in files}
+    if data[257:263] in (b"ustar\0", b"ustar ") and b"\0" in data[:257]:
+        tar = tarfile.TarFile(fileobj=io.BytesIO(data))
+        entries = [entry for _, entry in zip(range(MAX_MEMBERS + 1), tar, strict=False)]
+        if len(entries) > MAX_MEMBERS:
+            raise InputError(f"it holds more than {MAX_MEMBERS:,} files. Unpack the one you want.")
+        return {e.name: partial(read, tar.extractfile, e) for e in entries if e.isfile()}
+    return None
+
+
+def _is_document(members: Members) -> bool:
+    """Workbooks and NumPy's .npz are zip archives too, and stay whole."""
+    arrays = len(members) > 0 and all(name.endswith(".npy") for name in members)
+    return arrays or "[Content_Types].xml" in members
+
+
+def _kind(data: bytes, members: Members | None) -> str:
+    if members is not None:
+        return "xlsx" if "[Content_Types].xml" in members else "npz"
+    for sign, problem in _FOREIGN.items():
+        if data.startswith(sign):
+            raise InputError(problem)
+    return "npy" if data.startswith(b"\x93NUMPY") else "text"
+
+
+def _choose(members: Members, prefer: str) -> str:
+    if "mimetype" in members and "content.xml" in members:
+        raise InputError("it is an OpenDocument file. Save it as .xlsx or CSV.")
+    names = [name for name in members if not _PAPERWORK.search(name)]
+    names = [name for name in names if re.search(prefer, name, re.I)] or names
+    if not names:
+        raise InputError("the archive holds no data file.")
+    if len(names) > 1:
+        listed = ", ".join(map(repr, sorted(names)[:6])) + (", ..." if len(names) > 6 else "")
+        raise InputError(f"the archive holds several files ({listed}). Unpack the one you want.")
+    return names[0]
