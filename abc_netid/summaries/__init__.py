@@ -1,0 +1,17 @@
+"""Graph to vector: the signature and the classical statistics."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from abc_netid.summaries.base import Summary
+from abc_netid.summaries.clustering import ClusteringSummary
+from abc_netid.summaries.degrees import DegreesSummary
+from abc_netid.summaries.diameter import DiameterSummary
+from abc_netid.summaries.modularity import ModularitySummary
+from abc_netid.summaries.signature import SignatureSummary
+
+_KINDS = (SignatureSummary, DegreesSummary, ClusteringSummary, DiameterSummary, ModularitySummary)
+
+BUILT_IN: Mapping[str, type[Summary]] = MappingProxyType({kind.name: kind for kind in _KINDS})
+
+__all__ = ["BUILT_IN", "Summary"]
