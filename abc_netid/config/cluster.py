@@ -1,0 +1,124 @@
+"""The `cluster:` section: where the simulations run."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, StrictInt, field_validator, model_validator
+
+from abc_netid.config.section import KeyProblem, Section
+
+QUEUES = ("slurm", "pbs", "sge", "lsf")
+MAX_LOCAL_WORKERS = 1024
+MAX_JOBS = 10_000
+
+Jobs = Annotated[StrictInt, Field(ge=1, le=MAX_JOBS)]
+
+
+class JobRange(Section):
+    """A number of jobs that follows the work."""
+
+    minimum: Annotated[StrictInt, Field(ge=0)] = 0
+    maximum: Jobs
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.minimum > self.maximum:
+            raise KeyProblem("minimum", f"{self.minimum} is above the maximum, {self.maximum}")
+        return self
+
+
+class QueueConfig(Section):
+    """Jobs on a batch system. Each runs one single-threaded worker for each of its cores."""
+
+    jobs: JobRange = JobRange(minimum=1, maximum=1)
+    cores: Annotated[StrictInt, Field(ge=1, le=MAX_LOCAL_WORKERS)] = 1
+    memory: str | None = None
+    walltime: str | None = None
+    queue: str | None = None
+    account: str | None = None
+    job_extra_directives: list[str] | None = None
+    job_directives_skip: list[str] | None = None
+    job_script_prologue: list[str] | None = None
+    python: str | None = None
+    log_directory: str | None = None
+    shared_temp_directory: str | None = None
+    interface: str | None = None
+    host: str | None = None
+    port: Annotated[StrictInt, Field(ge=0, le=65535)] = 0
+    tls: bool = True
+    options: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("jobs", mode="before")
+    @classmethod
+    def _fixed_number(cls, jobs: Any) -> Any:
+        if isinstance(jobs, dict | JobRange):
+            return jobs
+        if type(jobs) is not int or not 1 <= jobs <= MAX_JOBS:
+            raise ValueError(
+                f"give a number from 1 to {MAX_JOBS:,}, or {{minimum: 1, maximum: 8}}, not {jobs!r}"
+            )
+        return {"minimum": jobs, "maximum": jobs}
+
+    @field_validator("walltime", "queue", "account", mode="before")
+    @classmethod
+    def _number_as_text(cls, value: Any) -> Any:
+        return str(value) if type(value) is int else value
+
+    @field_validator(
+        "job_extra_directives", "job_directives_skip", "job_script_prologue", mode="before"
+    )
+    @classmethod
+    def _one_line(cls, lines: Any) -> Any:
+        return [lines] if isinstance(lines, str) else lines
+
+    @field_validator("memory", mode="before")
+    @classmethod
+    def _size(cls, memory: Any) -> Any:
+        from dask.utils import parse_bytes
+
+        try:
+            enough = parse_bytes(str(memory)) >= 1e8
+        except ValueError:
+            enough = False
+        if not enough:
+            raise ValueError(f"give a job's memory with its unit, such as 16GB, not {memory!r}")
+        return str(memory)
+
+
+class ClusterConfig(Section):
+    """One of: local workers (the default), a running scheduler, or a batch system."""
+
+    workers: Annotated[StrictInt, Field(ge=1, le=MAX_LOCAL_WORKERS)] | None = None
+    address: str | None = None
+    scheduler_file: str | None = None
+    slurm: QueueConfig | None = None
+    pbs: QueueConfig | None = None
+    sge: QueueConfig | None = None
+    lsf: QueueConfig | None = None
+    wait: Annotated[float, Field(gt=0)] | None = None
+
+    @field_validator("wait", mode="before")
+    @classmethod
+    def _duration(cls, wait: Any) -> Any:
+        from dask.utils import parse_timedelta
+
+        try:
+            return parse_timedelta(wait) if isinstance(wait, str) else wait
+        except (KeyError, IndexError, ValueError):
+            raise ValueError(f"give a time such as 90s, 10m or 2h, not {wait!r}") from None
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        places = ("workers", "address", "scheduler_file", *QUEUES)
+        given = [place for place in places if getattr(self, place) is not None]
+        if len(given) > 1:
+            raise KeyProblem(given[1], f"{given[0]} and {given[1]} exclude each other; keep one")
+        return self
+
+    @property
+    def batch_system(self) -> str | None:
+        return next((name for name in QUEUES if getattr(self, name) is not None), None)
+
+    @property
+    def seconds_to_wait(self) -> float:
+        """How long a run may go with no worker. Jobs can queue for hours."""
+        return self.wait or (12 * 3600 if self.batch_system else 600)

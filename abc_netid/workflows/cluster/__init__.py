@@ -1,0 +1,43 @@
+"""Where the simulations run: always on Dask, from a laptop to a batch system.
+
+    driver (pool.py) --- scheduler --- workers (call.py)
+
+A cluster of our own lives in a separate process (host.py). It boots while the driver imports
+pyABC, keeps the scheduler off the driver's GIL, and clears up however the driver ends.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from abc_netid.config.cluster import ClusterConfig
+    from abc_netid.workflows.cluster.pool import DaskPool
+
+
+@contextmanager
+def open_pool(settings: ClusterConfig, client: Client | None = None) -> Iterator[DaskPool]:
+    """A pool on the cluster that `settings` describe, or on the caller's client, left open.
+
+    Local workers boot in the background. Any other cluster is checked before this returns.
+    """
+    from abc_netid.workflows.cluster.connection import Host, borrow, join
+    from abc_netid.workflows.cluster.pool import DaskPool
+
+    with ExitStack() as stack:
+        wait = settings.seconds_to_wait
+        if client is not None:
+            pool = DaskPool(borrow(client), wait)
+        elif settings.address or settings.scheduler_file:
+            pool = DaskPool(join(settings), wait)
+        else:
+            host = stack.enter_context(closing(Host(settings)))
+            pool = DaskPool(host.connect(), wait, host.local_workers, host.trouble)
+        stack.enter_context(closing(pool))
+        if not pool.is_local:
+            pool.connect()
+        yield pool

@@ -1,0 +1,109 @@
+"""The process that holds a cluster of our own.
+
+It reads its plan from stdin, answers on stdout with the scheduler's address and a client's
+credentials, and takes the cluster down when stdin closes, as it does however the driver ends.
+"""
+
+import asyncio
+import json
+import multiprocessing
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any, NoReturn
+
+from abc_netid.errors import InputError, RunError
+from abc_netid.workflows.cluster.workers import keep_workers, start_child, use_one_thread
+
+
+def main() -> None:
+    use_one_thread()
+    plan = json.loads(sys.stdin.buffer.readline() or sys.exit())
+    answers = os.dup(1)
+    os.dup2(2, 1)  # what a plug-in prints is no result
+
+    def tell(**message: Any) -> None:
+        with suppress(BrokenPipeError):
+            os.write(answers, json.dumps(message).encode() + b"\n")
+
+    scratch = ""
+    try:
+        scratch = tempfile.mkdtemp(prefix="abc-netid-")
+        if "system" in plan:
+            from abc_netid.workflows.cluster.jobs import serve_jobs
+
+            asyncio.run(serve_jobs(plan, scratch, tell))
+        else:
+            _serve_locally(plan["workers"], scratch, tell)
+    except (InputError, RunError) as error:
+        tell(error=str(error), mistake=isinstance(error, InputError))
+    except (OSError, EOFError) as error:
+        tell(error=f"cannot run a Dask cluster here: {error}")
+    _end(scratch)
+
+
+def _serve_locally(count: int, scratch: str, tell: Any) -> None:
+    """On loopback, and with TLS: whoever can talk to a scheduler can run code as its owner."""
+
+    def follow_driver() -> None:
+        os.read(0, 1)
+        _end(scratch)
+
+    def announce() -> None:
+        with suppress(EOFError):
+            news.recv()
+            tell(address=address, security=credentials(security, "client"))
+            scheduler.join()
+        _end(scratch)
+
+    threading.Thread(target=follow_driver, daemon=True).start()
+    signal.signal(signal.SIGTERM, lambda *_: _end(scratch))
+
+    from distributed import Security
+
+    from abc_netid.workflows.cluster.nodes import credentials
+
+    security = Security.temporary()
+    options = {"host": "127.0.0.1", "protocol": "tls", "security": security}
+    news, sender = multiprocessing.Pipe(duplex=False)
+    scheduler = start_child(_schedule, count, scratch, options, sender)
+    sender.close()
+    address = news.recv()
+    threading.Thread(target=announce, daemon=True).start()
+    keep_workers(count, "local", scratch, options | {"scheduler": address})
+
+
+def _schedule(count: int, scratch: str, options: dict[str, Any], news: Connection) -> None:
+    """Send the scheduler's address, and a second word when all the workers have joined."""
+    import dask.config
+
+    from abc_netid.workflows.cluster.nodes import LeanScheduler, configure
+
+    async def serve() -> None:
+        scheduler = await LeanScheduler(port=0, **options)
+        news.send(scheduler.address)
+        while len(scheduler.running) < count:
+            await asyncio.sleep(0.01)
+        news.send("ready")
+        await scheduler.finished()
+
+    configure(scratch)
+    # A silent local worker is busy, not lost: we would see its socket close.
+    dask.config.set({"distributed.scheduler.worker-ttl": None})
+    asyncio.run(serve())
+
+
+def _end(scratch: str) -> NoReturn:
+    for child in multiprocessing.active_children():
+        child.kill()
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,252 @@
+"""Standard futures on a Dask client, for any number of threads.
+
+All talk with Dask happens on the client's own event loop. Calls that arrive together go out as one
+graph and results that finish together come back in one message, so a batch costs less the busier
+the driver is.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import pickle
+import threading
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, InvalidStateError
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from abc_netid import __version__
+from abc_netid.errors import RunError
+from abc_netid.notes import note
+from abc_netid.workflows.cluster.call import other_version, pack
+
+if TYPE_CHECKING:
+    import distributed
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+_SECONDS_BEFORE_NOTE = 2.0
+_SECONDS_FOR_AN_ANSWER = 120.0
+
+
+class DaskPool:
+    """The sampler's `Pool`. It connects on first use."""
+
+    def __init__(
+        self,
+        connection: AbstractContextManager[distributed.Client],
+        wait: float,
+        local_workers: int | None = None,
+        trouble: Callable[[], str | None] = lambda: None,
+    ):
+        self.is_local = local_workers is not None
+        self._connection = connection
+        self._wait = wait
+        self._trouble = trouble
+        self._threads = local_workers or 0
+        self._callers = 0
+        self._client: Any = None
+        self._failure: BaseException | None = None
+        self._lock = threading.Lock()
+        self._cleanup = ExitStack()
+        self._keys = (
+            f"abc_netid-{prefix}-{i}" for prefix in [uuid.uuid4().hex] for i in itertools.count()
+        )
+        self._unsent: deque[tuple[bytes, Future]] = deque()
+        self._tasks: dict[Future, asyncio.Task] = {}
+        self._second_chance = asyncio.Lock()
+
+    @property
+    def total_slots(self) -> int:
+        """How many batches the whole cluster can run at once just now; at least 1."""
+        return max(1, self._threads)
+
+    @property
+    def slots(self) -> int:
+        """One caller's share of them."""
+        return -(-self.total_slots // max(1, self._callers))
+
+    @contextmanager
+    def shared(self) -> Iterator[None]:
+        """Count as one of several callers, among whom `slots` is divided, for a while."""
+        with self._lock:
+            self._callers += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._callers -= 1
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        self.connect()
+        self.check()
+        future: Future = Future()
+        future.add_done_callback(self._drop_if_cancelled)
+        self._unsent.append((pack(function, arguments), future))
+        self._client.loop.add_callback(self._send)
+        return future
+
+    def check(self) -> None:
+        if self._failure is not None:
+            # A new error each time, since threads cannot share one traceback.
+            raise type(self._failure)(*self._failure.args)
+
+    def stop(self, reason: BaseException) -> None:
+        """Make `check` and `submit` raise `reason`, in every thread. The first reason stands."""
+        self._failure = self._failure or reason
+
+    @property
+    def stopped(self) -> bool:
+        return self._failure is not None
+
+    def connect(self) -> None:
+        if self._client is not None:
+            return
+        with self._lock:
+            self.check()
+            if self._client is None:
+                try:
+                    client = self._cleanup.enter_context(self._connection)
+                except RunError as error:
+                    self.stop(error)
+                    raise
+                self._threads = self._threads or sum(client.nthreads().values())
+                self._watcher = asyncio.run_coroutine_threadsafe(
+                    self._watch(client), client.loop.asyncio_loop
+                )
+                self._client = client
+
+    def close(self) -> None:
+        self.stop(RunError("the cluster was closed"))
+        with self._cleanup:
+            if self._client is not None:
+                with suppress(RuntimeError):  # the client's loop has already ended
+                    self._watcher.cancel()
+                    for future in list(self._tasks):
+                        future.cancel()
+
+    def _drop_if_cancelled(self, future: Future) -> None:
+        if future.cancelled():
+            future.set_running_or_notify_cancel()
+            self._client.loop.add_callback(self._drop, future)
+
+    # The rest runs on the event loop.
+
+    def _drop(self, future: Future) -> None:
+        if task := self._tasks.get(future):
+            task.cancel()
+
+    def _send(self) -> None:
+        calls = [self._unsent.popleft() for _ in range(len(self._unsent))]
+        calls = [(content, future) for content, future in calls if not future.cancelled()]
+        if not calls or self.stopped:
+            return
+        try:
+            remotes = self._start([content for content, _ in calls])
+        except Exception:
+            self._lose_scheduler()
+            return
+        for (content, future), remote in zip(calls, remotes, strict=True):
+            task = self._tasks[future] = asyncio.create_task(self._deliver(content, remote, future))
+            task.add_done_callback(lambda _, future=future: self._tasks.pop(future))  # type: ignore[misc]
+
+    def _start(self, contents: list[bytes]) -> list[distributed.Future]:
+        keys = [next(self._keys) for _ in contents]
+        return self._client.map(pickle.loads, contents, key=keys, pure=False)
+
+    async def _deliver(self, content: bytes, remote: distributed.Future, future: Future) -> None:
+        from distributed import KilledWorker
+
+        with suppress(InvalidStateError):  # cancelled at the last moment
+            try:
+                try:
+                    result = await self._fetch(remote)
+                except KilledWorker:
+                    # Dask also blames a batch that only queued behind the deadly one.
+                    async with self._second_chance:
+                        result = await self._fetch(*self._start([content]))
+            except Exception as error:
+                future.set_exception(self._explain(error))
+            else:
+                future.set_result(result)
+
+    async def _fetch(self, remote: distributed.Future) -> Any:
+        try:
+            return await self._client.gather(remote, asynchronous=True)
+        finally:
+            remote.release()
+
+    def _explain(self, error: BaseException) -> BaseException:
+        from distributed import KilledWorker
+        from distributed.client import FutureCancelledError
+        from distributed.comm import CommClosedError
+
+        if isinstance(error, KilledWorker):
+            return RunError(
+                "one batch of simulations killed every worker that ran it. A simulation runs out "
+                "of memory, or a plug-in crashes Python: narrow the priors, or give workers more "
+                "memory."
+            )
+        if isinstance(error, ModuleNotFoundError) and (error.name or "").startswith("abc_netid"):
+            return RunError(other_version("a worker", None, __version__))
+        if isinstance(error, FutureCancelledError | CommClosedError) or (
+            self._client.status != "running"
+        ):
+            self._lose_scheduler()
+            return RunError(*self._failure.args)  # type: ignore[union-attr]
+        return error
+
+    def _lose_scheduler(self) -> None:
+        lost = "lost the Dask scheduler. Once it is back, run the same command to go on."
+        self.stop(RunError(self._trouble() or lost))
+
+    async def _watch(self, client: distributed.Client) -> None:
+        """Follow the number of workers, and end a wait that has become pointless.
+
+        Time is counted in looks, so that a suspended driver does not wake to a missed deadline.
+        """
+        without_workers = 0.0
+        while not self.stopped:
+            threads = await self._count_threads(client)
+            if threads is None:
+                self._lose_scheduler()
+                return
+            if not self.is_local:
+                self._threads = threads
+            without_workers = 0 if threads else without_workers + _SECONDS_BETWEEN_LOOKS
+            if without_workers == _SECONDS_BEFORE_NOTE:
+                note(f"Waiting up to {_span(self._wait)} for a worker (cluster.wait)...")
+            if without_workers > self._wait:
+                self.stop(
+                    RunError(
+                        f"no worker for {_span(self._wait)}. Check that workers start and can "
+                        "reach the scheduler, or raise cluster.wait; then run the same command "
+                        "to go on."
+                    )
+                )
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+
+    async def _count_threads(self, client: distributed.Client) -> int | None:
+        """None if the scheduler has gone, or has fallen silent."""
+        if client.status != "running" or self._trouble():
+            return None
+        answer = asyncio.ensure_future(client.scheduler.identity(n_workers=0))
+        try:
+            for _ in range(
+                1 + int(min(self._wait, _SECONDS_FOR_AN_ANSWER) / _SECONDS_BETWEEN_LOOKS)
+            ):
+                await asyncio.wait([answer], timeout=_SECONDS_BETWEEN_LOOKS)
+                if answer.done():
+                    return None if answer.exception() else answer.result()["total_threads"]
+                if client.status != "running":
+                    break
+            return None
+        finally:
+            answer.cancel()
+
+
+def _span(seconds: float) -> str:
+    size, unit = (3600, "h") if seconds >= 7200 else (60, "min") if seconds >= 120 else (1, "s")
+    return f"{seconds / size:.3g} {unit}"
