@@ -12,7 +12,7 @@ import typer
 from abc_netid import __version__
 from abc_netid.errors import InputError, RunError
 
-_COMMANDS = ["signature"]
+_COMMANDS = ["signature", "generate", "models"]
 
 app = typer.Typer(
     rich_markup_mode=None,

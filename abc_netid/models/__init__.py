@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from abc_netid.models.action_based import ActionBased
 from abc_netid.models.base import EDGES, Model, Parameter
 from abc_netid.models.erdos_renyi import ErdosRenyi
 from abc_netid.models.planted_partition import PlantedPartition
@@ -15,6 +16,7 @@ BUILT_IN: Mapping[str, Model] = {
         PreferentialAttachment(),
         WattsStrogatz(),
         PlantedPartition(),
+        ActionBased(),
     )
 }
 

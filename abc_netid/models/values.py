@@ -14,7 +14,7 @@ from abc_netid.machine import usable_memory
 from abc_netid.models.base import Model, Parameter, Values, given_network
 
 # Upper bounds on a generator's work arrays plus the graph, its sorted edges and its CSR form.
-_BYTES_PER_NODE = 64
+_BYTES_PER_NODE = 128
 _BYTES_PER_EDGE = 64
 _SURELY_FITS = 2**27  # asking for the machine's memory is slow, so small graphs do not
 
@@ -141,7 +141,7 @@ def complete_values(
 
 def _default_value(model: Model, parameter: Parameter, default: Any) -> Any:
     """The model's own default, unless that is a prior."""
-    if parameter.kind in ("setting", "graph") or not isinstance(default, Mapping):
+    if not isinstance(default, Mapping):
         return default
     if parameter.usual is None:
         meaning = f" ({parameter.meaning})" if parameter.meaning else ""

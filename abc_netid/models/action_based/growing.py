@@ -1,0 +1,81 @@
+"""A graph that gains edges one at a time."""
+
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abc_netid.compiled import Function, inlined
+from abc_netid.models.edge_set import EdgeSet, add_edge, has_edge, new_edge_set
+
+_FIRST_ROOM = 4
+
+
+def borrowing(function: Function) -> Function:
+    """`inlined`, for a step that makes no array, and nor do its callees.
+
+    Numba then keeps no reference counts, which for a tuple of arrays cost more than the step.
+    """
+    step = inlined(function)
+    cast(Any, step).targetoptions["_nrt"] = False
+    return step
+
+
+class GrowingGraph(NamedTuple):
+    """Node v's neighbours are pool[first[v]:first[v] + degree[v]].
+
+    A full run moves to the end of the pool with twice the room, so neighbours stay side by side
+    and nothing is allocated while the graph grows.
+    """
+
+    pairs: NDArray[np.int32]
+    degree: NDArray[np.int64]
+    first: NDArray[np.int64]
+    pool: NDArray[np.uint32]
+    linked: EdgeSet
+    used: NDArray[np.int64]  # of `pairs`, and of `pool`
+
+
+@inlined
+def new_graph(nodes: int, edges: int) -> GrowingGraph:
+    return GrowingGraph(
+        np.empty((edges, 2), np.int32),
+        np.zeros(nodes, np.int64),
+        np.zeros(nodes, np.int64),
+        np.empty(2 * _FIRST_ROOM * edges, np.uint32),
+        new_edge_set(nodes, edges),
+        np.zeros(2, np.int64),
+    )
+
+
+@borrowing
+def edge_count(graph: GrowingGraph) -> int:
+    return graph.used[0]
+
+
+@borrowing
+def neighbour(graph: GrowingGraph, node: int, rank: int) -> int:
+    return np.int64(graph.pool[np.uint64(graph.first[np.uint64(node)] + rank)])
+
+
+@borrowing
+def can_link(graph: GrowingGraph, u: int, v: int) -> bool:
+    return not (has_edge(graph.linked, u, v) | (u == v))
+
+
+@borrowing
+def link(graph: GrowingGraph, u: int, v: int) -> None:
+    pairs, degree, first, pool, linked, used = graph
+    pairs[used[0], 0], pairs[used[0], 1] = u, v
+    used[0] += 1
+    add_edge(linked, u, v)
+    for _ in range(2):
+        held = degree[u]
+        if held == 0 or (held >= _FIRST_ROOM and held & (held - 1) == 0):
+            for rank in range(held):
+                pool[used[1] + rank] = pool[first[u] + rank]
+            first[u] = used[1]
+            used[1] += max(_FIRST_ROOM, 2 * held)
+        pool[first[u] + held] = v
+        degree[u] += 1
+        u, v = v, u
