@@ -114,7 +114,7 @@ def _job_plan(settings: ClusterConfig) -> dict[str, Any]:
 
     system = str(settings.batch_system)
     if find_spec("dask_jobqueue") is None:
-        raise InputError(f"cluster.{system} needs dask-jobqueue: pip install 'abc-netid[cluster]'")
+        raise InputError(f"cluster.{system} needs the cluster extra: pip install dask-jobqueue")
     return {
         "system": system,
         "queue": getattr(settings, system).model_dump(exclude_none=True),

@@ -8,17 +8,16 @@ import asyncio
 import json
 import multiprocessing
 import os
-import shutil
 import signal
 import sys
 import tempfile
 import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import Any, NoReturn
+from typing import Any
 
 from abc_netid.errors import InputError, RunError
-from abc_netid.workflows.cluster.workers import keep_workers, start_child, use_one_thread
+from abc_netid.workflows.cluster.workers import end, keep_workers, start_child, use_one_thread
 
 
 def main() -> None:
@@ -44,7 +43,7 @@ def main() -> None:
         tell(error=str(error), mistake=isinstance(error, InputError))
     except (OSError, EOFError) as error:
         tell(error=f"cannot run a Dask cluster here: {error}")
-    _end(scratch)
+    end(scratch)
 
 
 def _serve_locally(count: int, scratch: str, tell: Any) -> None:
@@ -52,17 +51,17 @@ def _serve_locally(count: int, scratch: str, tell: Any) -> None:
 
     def follow_driver() -> None:
         os.read(0, 1)
-        _end(scratch)
+        end(scratch)
 
     def announce() -> None:
         with suppress(EOFError):
             news.recv()
             tell(address=address, security=credentials(security, "client"))
             scheduler.join()
-        _end(scratch)
+        end(scratch)
 
     threading.Thread(target=follow_driver, daemon=True).start()
-    signal.signal(signal.SIGTERM, lambda *_: _end(scratch))
+    signal.signal(signal.SIGTERM, lambda *_: end(scratch))
 
     from distributed import Security
 
@@ -96,13 +95,6 @@ def _schedule(count: int, scratch: str, options: dict[str, Any], news: Connectio
     # A silent local worker is busy, not lost: we would see its socket close.
     dask.config.set({"distributed.scheduler.worker-ttl": None})
     asyncio.run(serve())
-
-
-def _end(scratch: str) -> NoReturn:
-    for child in multiprocessing.active_children():
-        child.kill()
-    shutil.rmtree(scratch, ignore_errors=True)
-    os._exit(0)
 
 
 if __name__ == "__main__":

@@ -8,15 +8,15 @@ import asyncio
 import gc
 import multiprocessing
 import os
+import shutil
 import signal
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
-from typing import Any
+from typing import Any, NoReturn
 
 _CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
 _NOT_WANTED = 75  # the exit status of a worker that was dismissed, or has no scheduler
@@ -46,10 +46,17 @@ def _child(function: Callable[..., None], *arguments: Any) -> None:
     function(*arguments)
 
 
+def end(scratch: str) -> NoReturn:
+    """End this process and its children at once: they hold nothing worth saving."""
+    for child in multiprocessing.active_children():
+        child.kill()
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(0)
+
+
 def keep_workers(count: int, name: str, scratch: str, options: dict[str, Any]) -> None:
     """Keep `count` workers going, until the scheduler has ended or dismissed them all."""
-    with suppress(ModuleNotFoundError):
-        import_module("abc_netid.simulation.simulator")
+    import_module("abc_netid.simulation.simulator")
     import_module(f"{__package__}.nodes")
     import_module(f"{__package__}.call")
     gc.freeze()  # the collector would otherwise walk, and so copy, every shared page

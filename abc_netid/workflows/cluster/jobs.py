@@ -1,0 +1,198 @@
+"""A scheduler, and the batch jobs that are kept queued for it.
+
+Dask's own job clusters do not replace a job that reaches its wall time, and their adaptive rule
+sizes a cluster by the work already submitted, which for a sampler is never more than a moment's.
+"""
+
+import asyncio
+import itertools
+import math
+import signal
+import socket
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import dask.config
+from distributed import Scheduler, Security
+
+from abc_netid.errors import InputError, RunError
+from abc_netid.workflows.cluster.nodes import LeanScheduler, configure, credentials
+from abc_netid.workflows.cluster.queues import Queue
+
+_SECONDS_BETWEEN_LOOKS = 0.2
+_SECONDS_TO_GROW = 3.0
+_SECONDS_TO_SHRINK = 60.0
+_SECONDS_TO_REJOIN = 2.0  # a job's only worker may be about to be replaced
+_LONGEST_PAUSE = 30.0  # between questions to the batch system
+_FAILURES_ALLOWED = 3
+
+
+class Demand:
+    """How many jobs to keep: twice as many while batches wait, fewer once cores have sat idle."""
+
+    def __init__(self, minimum: int, maximum: int, cores: int, now: float):
+        self._minimum, self._maximum, self._cores = minimum, maximum, cores
+        self._jobs = max(1, minimum)
+        self._since, self._peak = now, 0
+
+    def jobs(self, batches: int, workers: int, now: float) -> int:
+        self._peak = max(self._peak, batches)
+        if batches > workers and (not self._jobs or now - self._since >= _SECONDS_TO_GROW):
+            self._jobs = min(self._maximum, max(1, 2 * self._jobs))
+            self._since, self._peak = now, batches
+        elif now - self._since >= _SECONDS_TO_SHRINK:
+            self._jobs = min(self._jobs, max(self._minimum, math.ceil(self._peak / self._cores)))
+            self._since, self._peak = now, batches
+        return self._jobs
+
+
+@dataclass
+class _Record:
+    job: Any
+    seen: float | None = None  # when it last had a worker
+    unlisted: int = 0
+
+
+class Fleet:
+    """The jobs that we have queued, by name."""
+
+    def __init__(self, queue: Queue, scheduler: Scheduler, demand: Demand):
+        self._queue, self._scheduler, self._demand = queue, scheduler, demand
+        self._records: dict[str, _Record] = {}
+        self._names = (f"job-{number}" for number in itertools.count(1))
+        self._failures = 0
+        self._pause = 0.5
+        self._next_question = self._next_submission = 0.0
+
+    async def add(self) -> None:
+        name = next(self._names)
+        self._records[name] = _Record(await self._queue.submit(name))
+
+    async def cancel(self, names: list[str] | None = None) -> None:
+        gone = [
+            self._records.pop(name) for name in (list(self._records) if names is None else names)
+        ]
+        await asyncio.gather(*(record.job.close() for record in gone), return_exceptions=True)
+
+    async def step(self) -> bool:
+        """Move one job nearer to the number wanted. True if there may be more to do at once."""
+        now = time.monotonic()
+        busy = self._take_attendance(now)
+        await self.cancel(
+            [n for n, r in self._records.items() if r.seen and now - r.seen > _SECONDS_TO_REJOIN]
+        )
+        wanted = self._demand.jobs(len(self._scheduler.tasks), len(self._scheduler.workers), now)
+        if len(self._records) > wanted:
+            idle = [name for name in reversed(self._records) if name not in busy]
+            await self.cancel(idle[: len(self._records) - wanted])
+        elif len(self._records) < wanted and await self._try_to_add(now):
+            return True
+        if now >= self._next_question and not all(r.seen for r in self._records.values()):
+            self._next_question = now + self._pause
+            self._pause = min(1.2 * self._pause, _LONGEST_PAUSE)
+            await self._drop_stillborn()
+        return False
+
+    def _take_attendance(self, now: float) -> set[str]:
+        """Mark the jobs that have a worker, and name those that are at work."""
+        busy = set()
+        for worker in self._scheduler.workers.values():
+            name = str(worker.name).partition("/")[0]
+            if record := self._records.get(name):
+                self._failures = self._failures if record.seen else 0
+                record.seen = now
+                if worker.processing:
+                    busy.add(name)
+        return busy
+
+    async def _try_to_add(self, now: float) -> bool:
+        if now < self._next_submission or self._failures >= _FAILURES_ALLOWED:
+            return False
+        try:
+            await self.add()
+        except InputError:
+            # A limit on queued jobs, or a controller that is restarting. Go on with what we have.
+            self._next_submission = now + _LONGEST_PAUSE
+            self._failures += not self._records
+            if self._failures >= _FAILURES_ALLOWED:
+                raise
+            return False
+        return True
+
+    async def _drop_stillborn(self) -> None:
+        """Find jobs that left the queue without ever bringing a worker."""
+        listed = await self._queue.listed()
+        for name, record in list(self._records.items()):
+            if listed is None or record.seen:
+                continue
+            record.unlisted = 0 if record.job.job_id in listed else record.unlisted + 1
+            if record.unlisted > 1:  # a new job may be missing from one listing
+                await self.cancel([name])
+                self._failures += 1
+                if self._failures >= _FAILURES_ALLOWED and not self._records:
+                    raise RunError(
+                        f"{self._failures} jobs ended before a worker of theirs joined. Read the "
+                        f"log of job {record.job.job_id}, in "
+                        f"{record.job.log_directory or 'the working folder'}. A job must find "
+                        f"abc-netid (cluster.{self._queue.system}.python, job_script_prologue) and "
+                        f"reach {self._scheduler.address} (interface, host)."
+                    )
+
+
+async def serve_jobs(plan: dict[str, Any], scratch: str, tell: Callable[..., None]) -> None:
+    """Run until stdin closes, and then cancel every job."""
+    system, settings = plan["system"], plan["queue"]
+    dask.config.update(dask.config.config, plan["dask"])
+    configure(scratch)
+    ended = _ending()
+    security = _security(settings["tls"])
+    scheduler = await _scheduler(system, settings, security)
+    with ExitStack() as cleanup:
+        queue = Queue(system, settings, scheduler.address, credentials(security, "worker"), cleanup)
+        demand = Demand(**settings["jobs"], cores=settings["cores"], now=time.monotonic())
+        fleet = Fleet(queue, scheduler, demand)
+        try:
+            await fleet.add()
+            tell(address=scheduler.address, security=credentials(security, "client"))
+            while not ended.is_set():
+                if not await fleet.step():
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(ended.wait(), _SECONDS_BETWEEN_LOOKS)
+        finally:
+            asyncio.get_running_loop().remove_reader(0)
+            await fleet.cancel()
+
+
+def _ending() -> asyncio.Event:
+    ended, loop = asyncio.Event(), asyncio.get_running_loop()
+    loop.add_reader(0, ended.set)
+    loop.add_signal_handler(signal.SIGTERM, ended.set)
+    return ended
+
+
+def _security(tls: bool) -> Security:
+    """The user's own certificates, or else a key made for this cluster alone."""
+    security = Security()
+    return Security.temporary() if tls and not security.tls_scheduler_cert else security
+
+
+async def _scheduler(system: str, settings: dict[str, Any], security: Security) -> Scheduler:
+    interface = settings.get("interface") or dask.config.get(f"jobqueue.{system}.interface", None)
+    place = (
+        {"interface": interface}
+        if interface and "host" not in settings
+        else {"host": settings.get("host") or socket.gethostname()}
+    )
+    protocol = "tls" if security.tls_scheduler_cert else "tcp"
+    try:
+        return await LeanScheduler(
+            port=settings["port"], protocol=protocol, security=security, **place
+        )
+    except (ValueError, RuntimeError, OSError) as error:
+        raise InputError(
+            f"cluster.{system}: the scheduler cannot listen there: {error.__cause__ or error}. "
+            "Set interface, host or port to one that the nodes can reach."
+        ) from None
