@@ -10,9 +10,10 @@ from typing import Annotated
 import typer
 
 from abc_netid import __version__
+from abc_netid.cli.signals import stopping_on_signals
 from abc_netid.errors import InputError, RunError
 
-_COMMANDS = ["signature", "generate", "models"]
+_COMMANDS = ["signature", "init", "fit", "calibrate", "generate", "models"]
 
 app = typer.Typer(
     rich_markup_mode=None,
@@ -42,7 +43,8 @@ def _root(
 
 def main() -> None:
     try:
-        app(prog_name="abc-netid")
+        with stopping_on_signals():
+            app(prog_name="abc-netid")
     except (InputError, RunError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
