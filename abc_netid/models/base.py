@@ -79,6 +79,10 @@ class Model(ABC):
     def expected_edges(self, nodes: int, values: Values) -> NDArray[np.float64] | float:
         """The mean edge count (vectorised), which keeps a prior's graphs within memory."""
 
+    def edge_count(self, nodes: int, seed: int, values: Values) -> int | None:
+        """The edges that `generate` would make from these arguments, if that is quick to say."""
+        return None
+
     def edge_range(self, nodes: int) -> tuple[int, int]:
         """The least and the greatest `edges` that the model can make."""
         return 0, pair_count(nodes)

@@ -22,8 +22,8 @@ _CROWDED = 16  # with fewer than one node in so many free, counting beats guessi
 def new_edge_set(nodes: int, additions: int) -> EdgeSet:
     """An empty set that `add_edge` may be called on `additions` times."""
     row_words = (nodes + 63) >> 6
-    slots = 2 * additions + 2
-    as_matrix = nodes * row_words <= max(_SMALL_MATRIX_WORDS, 2 * slots)
+    slots = 4 * additions + 2
+    as_matrix = nodes * row_words <= max(_SMALL_MATRIX_WORDS, slots)
     words = np.zeros(1 + (nodes * row_words if as_matrix else slots), np.uint64)
     words[0] = row_words * as_matrix
     return words

@@ -4,7 +4,7 @@ from typing import Any
 
 from abc_netid.graph import Graph
 from abc_netid.models.base import EDGES, Model, Parameter, Values, pair_count
-from abc_netid.models.random_pairs import ANY_COUNT, random_pairs
+from abc_netid.models.random_pairs import random_counts, random_pairs
 
 
 def density_prior(nodes: int, edges: int, times: float) -> dict[str, list[float]]:
@@ -34,10 +34,13 @@ class ErdosRenyi(Model):
     density_parameters = frozenset({"p"})
 
     def generate(self, nodes: int, seed: int, values: Values) -> Graph:
-        p, count = float(values.get("p", 0.0)), int(values.get("edges", ANY_COUNT))
-        return Graph.trusted(
-            nodes, random_pairs(nodes, 1, pair_count(nodes), p, 0.0, count, 0, seed)
-        )
+        count = self.edge_count(nodes, seed, values)
+        return Graph.trusted(nodes, random_pairs(nodes, 1, pair_count(nodes), count, 0, seed))
+
+    def edge_count(self, nodes: int, seed: int, values: Values) -> int:
+        if "p" not in values:
+            return int(values["edges"])
+        return random_counts(pair_count(nodes), float(values["p"]), 0, 0.0, seed)[0]
 
     def defaults(self, nodes: int, edges: int, given: Values, alone: bool) -> dict[str, Any]:
         if alone and "p" not in given and "edges" not in given:

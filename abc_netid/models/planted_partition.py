@@ -9,7 +9,7 @@ from abc_netid.errors import InputError
 from abc_netid.graph import Graph
 from abc_netid.models.base import EDGES, Model, Parameter, Values, pair_count
 from abc_netid.models.erdos_renyi import density_prior
-from abc_netid.models.random_pairs import ANY_COUNT, random_pairs
+from abc_netid.models.random_pairs import random_counts, random_pairs
 
 
 def _pairs_inside(nodes: int, communities: Any) -> Any:
@@ -27,6 +27,14 @@ def _pairs_by_kind(nodes: int, values: Values) -> tuple[Any, Any]:
 def _edges_by_kind(values: Values) -> tuple[Any, Any]:
     inside = (values["inside"] * values["edges"] + 0.5) // 1
     return inside, values["edges"] - inside
+
+
+def _drawn_counts(nodes: int, pairs_in: int, seed: int, values: Values) -> tuple[int, int]:
+    if "inside" in values:
+        inside, across = _edges_by_kind(values)
+        return int(inside), int(across)
+    p_in, p_out = float(values["p_in"]), float(values["p_out"])
+    return random_counts(pairs_in, p_in, pair_count(nodes) - pairs_in, p_out, seed)
 
 
 class PlantedPartition(Model):
@@ -75,16 +83,13 @@ class PlantedPartition(Model):
 
     def generate(self, nodes: int, seed: int, values: Values) -> Graph:
         communities = int(values["communities"])
-        if "inside" in values:
-            p_in = p_out = 0.0
-            count_in, count_out = map(int, _edges_by_kind(values))
-        else:
-            p_in, p_out = float(values["p_in"]), float(values["p_out"])
-            count_in = count_out = ANY_COUNT
-        room = _pairs_inside(nodes, communities)
-        return Graph.trusted(
-            nodes, random_pairs(nodes, communities, room, p_in, p_out, count_in, count_out, seed)
-        )
+        pairs_in = _pairs_inside(nodes, communities)
+        counts = _drawn_counts(nodes, pairs_in, seed, values)
+        return Graph.trusted(nodes, random_pairs(nodes, communities, pairs_in, *counts, seed))
+
+    def edge_count(self, nodes: int, seed: int, values: Values) -> int:
+        pairs_in = _pairs_inside(nodes, int(values["communities"]))
+        return sum(_drawn_counts(nodes, pairs_in, seed, values))
 
     def defaults(self, nodes: int, edges: int, given: Values, alone: bool) -> dict[str, Any]:
         most = max(2, min(nodes, math.isqrt(4 * nodes)))

@@ -91,12 +91,15 @@ class PreferentialAttachment(Model):
     connected = True
 
     def generate(self, nodes: int, seed: int, values: Values) -> Graph:
-        edges = int(self.expected_edges(nodes, values))
+        edges = self.edge_count(nodes, seed, values)
         m = int(values["m"]) if "m" in values else _largest_m(nodes, edges)
         if edges == 0:
             return Graph(nodes)
         gamma, offset = float(values["gamma"]), float(values["offset"])
         return Graph.trusted(nodes, _grow(nodes, m, edges, gamma, offset, seed))
+
+    def edge_count(self, nodes: int, seed: int, values: Values) -> int:
+        return int(self.expected_edges(nodes, values))
 
     def defaults(self, nodes: int, edges: int, given: Values, alone: bool) -> dict[str, Any]:
         usual = {"gamma": {"uniform": [0, 2]}, "offset": 0}

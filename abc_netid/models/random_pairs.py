@@ -1,5 +1,7 @@
 """Pairs linked at random, inside and across communities: Erdős–Rényi is the case of one.
 
+The edges are counted first and placed second, so a fit can reject a graph without making it.
+
 Communities are runs of consecutive nodes, the larger ones first. Each kind of pair is walked in
 order, and the gap to the next linked one is drawn from its geometric distribution (Batagelj and
 Brandes, 2005). So the time goes with nodes + edges, and nothing is looked up or sorted.
@@ -13,20 +15,33 @@ from numpy.typing import NDArray
 from abc_netid.compiled import inlined, kernel
 from abc_netid.streams import Stream, below, new_stream, uniform
 
-ANY_COUNT = -1
-
-_PAST_EVERY_PAIR = 2.0**60
-
 
 @inlined
-def _chance_and_room(pairs: int, p: float, count: int) -> tuple[float, int]:
-    """The probability to walk with, and a bound that the links pass with a chance below 1e-20."""
-    if count > 0:
-        p = min(1.0, (count + 2.0 * math.sqrt(count) + 2.0) / pairs)
-    elif count == 0:
-        p = 0.0
-    mean = p * pairs
-    return p, min(pairs, int(mean + 10.0 * math.sqrt(mean) + 40.0))
+def _binomial(trials: int, p: float, stream: Stream) -> int:
+    """By inversion over all counts with a chance above 1e-18, each one's found from the last's."""
+    rare = min(p, 1.0 - p)
+    mean, odds = trials * rare, rare / (1.0 - rare)
+    spread = 9.0 * math.sqrt(mean * (1.0 - rare))
+    least, most = max(0, int(mean - spread)), min(trials, int(mean + spread) + 30)
+    weight, total = 1.0, 1.0
+    for count in range(least, most):
+        weight *= odds * (trials - count) / (count + 1)
+        total += weight
+    count, weight, rest = least, 1.0, uniform(stream) * total - 1.0
+    while rest >= 0.0 and count < most:
+        weight *= odds * (trials - count) / (count + 1)
+        rest -= weight
+        count += 1
+    return count if rare == p else trials - count
+
+
+@kernel
+def random_counts(
+    pairs_in: int, p_in: float, pairs_out: int, p_out: float, seed: int
+) -> tuple[int, int]:
+    """How many pairs of each kind are linked. It takes a time like the root of that number."""
+    stream = new_stream(~seed)  # apart from the stream that places them
+    return _binomial(pairs_in, p_in, stream), _binomial(pairs_out, p_out, stream)
 
 
 @inlined
@@ -39,10 +54,7 @@ def _walk(
     count, community, community_end = 0, 0, 0
     u, v, row_end = -1, -1, 0
     while count < len(out):
-        gap = math.log(1.0 - uniform(stream)) * scale
-        if not 0.0 <= gap < _PAST_EVERY_PAIR:
-            break
-        v += 1 + int(gap)
+        v += 1 + int(math.log(1.0 - uniform(stream)) * scale)
         while v >= row_end:
             u += 1
             if u == nodes:
@@ -59,36 +71,25 @@ def _walk(
 
 @kernel
 def random_pairs(
-    nodes: int,
-    communities: int,
-    pairs_inside: int,
-    p_in: float,
-    p_out: float,
-    count_in: int,
-    count_out: int,
-    seed: int,
+    nodes: int, communities: int, pairs_in: int, count_in: int, count_out: int, seed: int
 ) -> NDArray[np.int32]:
-    """Each kind of pair is linked with its probability or, unless it is ANY_COUNT, to its count.
+    """So many pairs inside communities, which hold `pairs_in`, and so many across.
 
-    For a count, slightly too many pairs are linked and random ones dropped, which leaves every
-    set of that size equally likely.
+    Slightly too many are linked and random ones dropped, which leaves every set equally likely.
     """
     stream = new_stream(seed)
-    p_in, room_in = _chance_and_room(pairs_inside, p_in, count_in)
-    p_out, room_out = _chance_and_room(nodes * (nodes - 1) // 2 - pairs_inside, p_out, count_out)
-    edges = np.empty((room_in + room_out, 2), np.int32)
-    filled = 0
-    for inside, p, room, count in (
-        (True, p_in, room_in, count_in),
-        (False, p_out, room_out, count_out),
-    ):
-        out = edges[filled : filled + room]
-        found = -1
-        while found < max(count, 0):
+    total = count_in + count_out
+    # The surplus passes this room with a chance below 1e-18.
+    edges = np.empty((total + 12 * int(math.sqrt(total)) + 60, 2), np.int32)
+    pairs_out = nodes * (nodes - 1) // 2 - pairs_in
+    for inside, pairs, count in ((True, pairs_in, count_in), (False, pairs_out, count_out)):
+        out = edges[0 if inside else count_in :]
+        p = min(1.0, (count + 2.0 * math.sqrt(count) + 2.0) / pairs)
+        found = 0
+        while found < count:
             found = _walk(out, nodes, communities, inside, p, stream)
-        while found > count >= 0:
+        while found > count:
             dropped = below(stream, found)
             found -= 1
             out[dropped, 0], out[dropped, 1] = out[found, 0], out[found, 1]
-        filled += found
-    return edges[:filled]
+    return edges[:total]

@@ -15,7 +15,7 @@ from abc_netid.models.base import Model, Parameter, Values, given_network
 
 # Upper bounds on a generator's work arrays plus the graph, its sorted edges and its CSR form.
 _BYTES_PER_NODE = 128
-_BYTES_PER_EDGE = 64
+_BYTES_PER_EDGE = 80
 _SURELY_FITS = 2**27  # asking for the machine's memory is slow, so small graphs do not
 
 _SUM_TOLERANCE = 0.02  # shares typed as 0.33, 0.33, 0.33 are thirds
@@ -156,8 +156,9 @@ def _settle_edges(model: Model, nodes: int, values: dict[str, Any], like_edges: 
             raise InputError(f"{model.name} takes either {setters[0]} or edges: drop one")
         return
     if values.setdefault("edges", like_edges) is None:
-        others = " and ".join(sorted(model.density_parameters))
-        choices = f"{others}, or for edges" if others else "edges"
+        # Where it takes several parameters to set the density, another has ruled them out.
+        others = model.density_parameters
+        choices = f"{min(others)}, or for edges" if len(others) == 1 else "edges"
         raise InputError(f"{model.name} needs a value for {choices}, or a network to be like")
     least, most = model.edge_range(nodes)
     if not least <= values["edges"] <= most:

@@ -80,8 +80,11 @@ class WattsStrogatz(Model):
     connected = True
 
     def generate(self, nodes: int, seed: int, values: Values) -> Graph:
-        edges = int(self.expected_edges(nodes, values))
+        edges = self.edge_count(nodes, seed, values)
         return Graph.trusted(nodes, _rewired_ring(nodes, edges, float(values["p"]), seed))
+
+    def edge_count(self, nodes: int, seed: int, values: Values) -> int:
+        return int(self.expected_edges(nodes, values))
 
     def defaults(self, nodes: int, edges: int, given: Values, alone: bool) -> dict[str, Any]:
         return {} if "p" in given else {"p": {"log_uniform": [0.001, 1]}}

@@ -6,9 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from abc_netid.compiled import Function, inlined
-from abc_netid.models.edge_set import EdgeSet, add_edge, has_edge, new_edge_set
+from abc_netid.models.edge_set import (
+    EdgeSet,
+    add_edge,
+    has_edge,
+    new_edge_set,
+    random_non_neighbour,
+)
+from abc_netid.streams import Stream, below
 
 _FIRST_ROOM = 4
+_FEW_NODES = 1500
+_SPARSE_DEGREE = 24
 
 
 def borrowing(function: Function) -> Function:
@@ -26,6 +35,10 @@ class GrowingGraph(NamedTuple):
 
     A full run moves to the end of the pool with twice the room, so neighbours stay side by side
     and nothing is allocated while the graph grows.
+
+    A large sparse graph has no edge set, which would crowd the rest out of the cache. Each node has
+    a word with a bit set for each neighbour's number modulo 64: that rules out most pairs, and the
+    shorter of two runs settles the others.
     """
 
     pairs: NDArray[np.int32]
@@ -33,17 +46,20 @@ class GrowingGraph(NamedTuple):
     first: NDArray[np.int64]
     pool: NDArray[np.uint32]
     linked: EdgeSet
+    sieve: NDArray[np.int64]  # empty where `linked` is in use
     used: NDArray[np.int64]  # of `pairs`, and of `pool`
 
 
 @inlined
 def new_graph(nodes: int, edges: int) -> GrowingGraph:
+    sieved = nodes > _FEW_NODES and 2 * edges <= _SPARSE_DEGREE * nodes
     return GrowingGraph(
         np.empty((edges, 2), np.int32),
         np.zeros(nodes, np.int64),
         np.zeros(nodes, np.int64),
         np.empty(2 * _FIRST_ROOM * edges, np.uint32),
-        new_edge_set(nodes, edges),
+        new_edge_set(0 if sieved else nodes, edges),
+        np.zeros(nodes if sieved else 0, np.int64),
         np.zeros(2, np.int64),
     )
 
@@ -59,16 +75,46 @@ def neighbour(graph: GrowingGraph, node: int, rank: int) -> int:
 
 
 @borrowing
+def are_linked(graph: GrowingGraph, u: int, v: int) -> bool:
+    if not len(graph.sieve):
+        return has_edge(graph.linked, u, v)
+    if not (graph.sieve[np.uint64(u)] >> (v & 63)) & (graph.sieve[np.uint64(v)] >> (u & 63)) & 1:
+        return False
+    if graph.degree[u] > graph.degree[v]:
+        u, v = v, u
+    found = False
+    for rank in range(graph.degree[u]):
+        found |= neighbour(graph, u, rank) == v
+    return found
+
+
+@borrowing
 def can_link(graph: GrowingGraph, u: int, v: int) -> bool:
-    return not (has_edge(graph.linked, u, v) | (u == v))
+    return not (are_linked(graph, u, v) | (u == v))
+
+
+@borrowing
+def random_target(graph: GrowingGraph, node: int, stream: Stream) -> int:
+    """Uniform over those that `node` can link to, of which there must be one."""
+    nodes = len(graph.degree)
+    if not len(graph.sieve):
+        return random_non_neighbour(graph.linked, nodes, node, graph.degree[node], stream)
+    while True:
+        target = below(stream, nodes)
+        if can_link(graph, node, target):
+            return target
 
 
 @borrowing
 def link(graph: GrowingGraph, u: int, v: int) -> None:
-    pairs, degree, first, pool, linked, used = graph
+    pairs, degree, first, pool, linked, sieve, used = graph
     pairs[used[0], 0], pairs[used[0], 1] = u, v
     used[0] += 1
-    add_edge(linked, u, v)
+    if len(sieve):
+        sieve[u] |= 1 << (v & 63)
+        sieve[v] |= 1 << (u & 63)
+    else:
+        add_edge(linked, u, v)
     for _ in range(2):
         held = degree[u]
         if held == 0 or (held >= _FIRST_ROOM and held & (held - 1) == 0):

@@ -102,6 +102,9 @@ class ActionBased(Model):
         pairs = run_sweeps(nodes, int(values["edges"]), start.edges, actions, mixes, sizes, seed)
         return Graph.trusted(nodes, pairs)
 
+    def edge_count(self, nodes: int, seed: int, values: Values) -> int:
+        return int(values["edges"])
+
     def defaults(self, nodes: int, edges: int, given: Values, alone: bool) -> dict[str, Any]:
         actions = given["actions"] if "actions" in given else _implied_actions(given)
         actions = _checked_actions(actions)

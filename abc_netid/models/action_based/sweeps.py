@@ -102,6 +102,8 @@ def run_sweeps(
         for column in range(len(actions)):
             acting += mixes[kind, column] * (actions[column] != NONE)
             running_mix[kind, column] = acting
+        for column in range(len(actions)):
+            running_mix[kind, column] /= acting
         hazards[kind] = -math.log1p(-acting) if acting < 1.0 else _CERTAIN
     for edge in range(len(start)):
         u, v = np.int64(start[edge, 0]), np.int64(start[edge, 1])
@@ -125,7 +127,7 @@ def run_sweeps(
                 continue
             share, column = uniform(stream), 0
             for passed in range(len(actions)):
-                column += running_mix[kind, passed] / running_mix[kind, -1] <= share
+                column += running_mix[kind, passed] <= share
             action = actions[column]
             if action <= BETWEENNESS and edge_count(graph) >= scores.stale_at[action]:
                 refresh_centrality(graph, scores, action, stream)

@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from abc_netid.models.action_based.growing import (
     GrowingGraph,
+    are_linked,
     borrowing,
     can_link,
     edge_count,
     neighbour,
+    random_target,
 )
 from abc_netid.models.action_based.scores import (
     BETWEENNESS,
@@ -27,7 +29,6 @@ from abc_netid.models.action_based.scores import (
     TRIADIC,
     Scores,
 )
-from abc_netid.models.edge_set import has_edge, random_non_neighbour
 from abc_netid.models.sum_tree import draw_item
 from abc_netid.streams import Stream, below, uniform
 
@@ -79,7 +80,7 @@ def _by_centrality(
 ) -> int:
     nodes, running = len(graph.degree), scores.running_centrality[action]
     if running[nodes - 1] == 0.0:
-        return random_non_neighbour(graph.linked, nodes, node, graph.degree[node], stream)
+        return random_target(graph, node, stream)
     for _ in range(2 + nodes // _SCORES_PER_TRY):
         target = draw_place(running, nodes, stream)
         if can_link(graph, node, target):
@@ -98,7 +99,7 @@ def _shared_neighbours(graph: GrowingGraph, u: int, v: int) -> int:
         u, v = v, u
     count = 0
     for rank in range(graph.degree[u]):
-        count += has_edge(graph.linked, v, neighbour(graph, u, rank))
+        count += are_linked(graph, v, neighbour(graph, u, rank))
     return count
 
 
@@ -120,7 +121,7 @@ def _by_two_steps(
         paths += via_degree
     if action == TRIADIC:
         for _ in range(paths // nodes):  # where paths abound, nearly any non-neighbour will do
-            target = random_non_neighbour(graph.linked, nodes, node, degree[node], stream)
+            target = random_target(graph, node, stream)
             if _shared_neighbours(graph, node, target):
                 return target
     for _ in range(paths and 1 + paths // _SCORES_PER_TRY):
@@ -131,7 +132,7 @@ def _by_two_steps(
         if taken and action == TRIADIC:
             while taken and rank:
                 rank -= 1
-                taken = not has_edge(graph.linked, target, neighbour(graph, node, rank))
+                taken = not are_linked(graph, target, neighbour(graph, node, rank))
         elif taken and action == JACCARD:
             union = degree[node] + degree[target] - _shared_neighbours(graph, node, target)
             taken = uniform(stream) * union < degree[node]
@@ -208,5 +209,4 @@ def choose_target(
             count = _score_near(graph, scores, node, action)
         if count:
             return scores.candidates[draw_place(scores.running, count, stream)]
-    nodes = len(graph.degree)
-    return random_non_neighbour(graph.linked, nodes, node, graph.degree[node], stream)
+    return random_target(graph, node, stream)
