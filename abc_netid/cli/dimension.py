@@ -1,0 +1,112 @@
+"""`abc-netid dimension`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from abc_netid.cli.signature_output import Json, Plot, Ratio, Rounding, Threads, show_signature
+from abc_netid.errors import InputError
+
+_METRIC = (
+    "The distance. precomputed reads a matrix of them.  "
+    "[default: manhattan for numbers, hamming for categories and sequences]"
+)
+_PERIOD = "The size of a periodic lattice, or one for each axis, as in 20,30,none."
+_MAX_RADIUS = "The largest radius.  [default: at most 50, and below half the period]"
+_RADIUS = "Estimate at this radius alone, with a credible interval."
+_NEIGHBOURS = "Estimate in balls of K neighbours, with a credible interval."
+_VALIDATE = "Test at --radius whether the density is constant, as I3D assumes."
+_COMPARE = "Show box counting and the fractal dimension beside I3D."
+_REPEATS = "Count the other points on a centre's own site, as the I3D paper does."
+_COLUMNS = "The coordinates: names from the header, or numbers from 1."
+_HEADER = "Whether the first row names the columns, where the file leaves doubt."
+_CASE = "Whether a differs from A, where a table has both."
+
+
+def dimension(
+    points: Annotated[
+        Path, typer.Argument(metavar="POINTS", help="A CSV, xlsx, .npy or FASTA file.")
+    ],
+    metric: Annotated[
+        str | None, Option(metavar="manhattan|hamming|edit|precomputed", help=_METRIC)
+    ] = None,
+    period: Annotated[str | None, Option(metavar="P", help=_PERIOD)] = None,
+    max_radius: Annotated[int | None, Option(metavar="R", help=_MAX_RADIUS)] = None,
+    radius: Annotated[int | None, Option(metavar="R", help=_RADIUS)] = None,
+    neighbours: Annotated[
+        int | None, Option("--neighbours", "--neighbors", metavar="K", help=_NEIGHBOURS)
+    ] = None,
+    validate: Annotated[bool, Option("--validate", help=_VALIDATE)] = False,
+    compare: Annotated[bool, Option("--compare", help=_COMPARE)] = False,
+    ratio: Ratio = 0.5,
+    rounding: Rounding = "floor",
+    repeats: Annotated[bool, Option("--repeats", help=_REPEATS)] = False,
+    columns: Annotated[str | None, Option(metavar="A,B,...", help=_COLUMNS)] = None,
+    ignore: Annotated[str | None, Option(metavar="A,B,...", help="Columns to leave out.")] = None,
+    weights: Annotated[
+        str | None, Option(metavar="COLUMN", help="The column that counts each row's repeats.")
+    ] = None,
+    header: Annotated[bool | None, Option("--header/--no-header", help=_HEADER)] = None,
+    match_case: Annotated[bool | None, Option("--match-case/--ignore-case", help=_CASE)] = None,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None,
+    threads: Threads = None,
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """Print the intrinsic dimension of lattice points, categories or sequences."""
+    one_scale = radius is not None or neighbours is not None
+    if one_scale and (compare or max_radius is not None):
+        raise InputError(
+            "--radius and --neighbours name one scale: drop --compare and --max-radius"
+        )
+    if validate and (radius is None or neighbours is not None):
+        raise InputError("--validate tests one radius. Give it with --radius alone.")
+
+    from abc_netid import points as library
+
+    data = library.as_points(
+        points,
+        metric,
+        _periods(period),
+        weights=weights,
+        columns=columns,
+        ignore=ignore,
+        header=header,
+        sheet=sheet,
+        match_case=match_case,
+    )
+    how: dict[str, Any] = {
+        "ratio": ratio,
+        "rounding": rounding,
+        "repeats": repeats,
+        "threads": threads,
+    }
+    if validate and radius is not None:
+        _show(library.validate_dimension(data, radius, **how), as_json, plot)
+    elif one_scale:
+        _show(library.dimension_at(data, radius, neighbours=neighbours, **how), as_json, plot)
+    elif compare:
+        _show(library.compare_dimensions(data, max_radius, **how), as_json, plot)
+    else:
+        show_signature(library.point_signature(data, max_radius=max_radius, **how), as_json, plot)
+
+
+def _periods(text: str | None) -> int | list[int | None] | None:
+    if text is None:
+        return None
+    try:
+        each = [None if part.strip().lower() == "none" else int(part) for part in text.split(",")]
+    except ValueError:
+        raise InputError(f"--period takes whole numbers, as in 20 or 20,30, not {text!r}") from None
+    return each if len(each) > 1 else each[0]
+
+
+def _show(result: Any, as_json: bool, plot: Path | None) -> None:
+    print(json.dumps(result.to_dict()) if as_json else result.to_text())
+    if plot is not None:
+        from abc_netid.report.dimension_plots import save_plot
+
+        save_plot(result, plot)

@@ -1,0 +1,192 @@
+"""The dimension at one scale, with its posterior.
+
+Centres may each have radii of their own, as at a fixed number of neighbours. The likelihood is
+then a product of binomials, one for each pair of radii, and the Beta prior is on the p of the
+median pair. With a single pair this is the Beta posterior of p, carried over to d >= 0.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abc_netid.errors import InputError
+from abc_netid.i3d.continuum import best_ratio, continuum_dimension
+from abc_netid.i3d.estimator import estimate_dimension
+from abc_netid.i3d.volume import volume_ratio
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Floats = NDArray[np.float64]
+
+_LOG_RANGE = (math.log(1e-12), math.log(1e12))
+_NEGLIGIBLE = 16.0  # in log density, below the peak
+_ONE_SIGMA = math.erf(math.sqrt(0.5))
+
+
+@dataclass(frozen=True)
+class Counts:
+    """For each pair of radii, the totals n within `inner` and k within `outer`."""
+
+    n: Floats
+    k: Floats
+    inner: NDArray[np.int64]
+    outer: NDArray[np.int64]
+    centre: bool
+
+    def log_likelihood(self, dimension: Floats) -> Floats:
+        """Of the halved counts, and relative to a perfect fit, so that huge ones keep digits."""
+        from scipy.special import xlog1py
+
+        p = volume_ratio(dimension[:, None], self.inner, self.outer, self.centre)
+        share = self.n / self.k
+        inside = xlog1py(self.n, (p - share) / np.where(share > 0, share, 1))
+        outside = xlog1py(self.k - self.n, (share - p) / np.where(share < 1, 1 - share, 1))
+        return 0.5 * (inside + outside).sum(axis=1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimate:
+    """`dimension` is the maximum-likelihood estimate; `density` is the posterior's at `grid`.
+
+    `radius` and `inner_radius` are the median pair, where the centres' radii differ.
+    `continuum` is the posterior mean and standard deviation that ignore the lattice.
+    """
+
+    dimension: float
+    radius: int
+    inner_radius: int
+    grid: Floats
+    density: Floats
+    continuum: tuple[float, float]
+    size: Mapping[str, int]
+    details: Mapping[str, Any]
+
+    @classmethod
+    def from_counts(
+        cls,
+        counts: Counts,
+        prior: tuple[float, float],
+        size: Mapping[str, int],
+        details: Mapping[str, Any],
+    ) -> Estimate:
+        a, b = prior
+        median = int(np.searchsorted(counts.k.cumsum(), counts.k.sum() / 2))
+        inner, outer = int(counts.inner[median]), int(counts.outer[median])
+
+        def log_posterior(dimension: Floats) -> Floats:
+            """Its density in ln d."""
+            p, further = volume_ratio(dimension * [[1], [1.0001]], inner, outer, counts.centre)
+            with np.errstate(divide="ignore", invalid="ignore"):
+                log_prior = (a - 1) * np.log(p) + (b - 1) * np.log1p(-p) + np.log(p - further)
+            log_prior[~np.isfinite(log_prior)] = -np.inf
+            return counts.log_likelihood(dimension) + log_prior
+
+        grid = np.geomspace(*_bulk(log_posterior, _NEGLIGIBLE), 1025)
+        heights = log_posterior(grid)
+        density = np.exp(heights - heights.max()) / grid
+        density /= np.trapezoid(density, grid)
+        n, k = float(counts.n.sum()), float(counts.k.sum())
+        if len(counts.k) == 1 or n == k:
+            dimension = float(estimate_dimension(n, k, inner, outer, counts.centre))
+        else:
+            dimension = round(float(np.mean(_bulk(counts.log_likelihood, 1e-8))), 9)
+        ratio = float(np.average(counts.inner / counts.outer, weights=counts.k))
+        limit = math.nan, math.nan
+        if ratio:
+            limit = continuum_dimension(a + n / 2, b + (k - n) / 2, ratio)
+        return cls(dimension, outer, inner, grid, density, limit, size, details)
+
+    @property
+    def mean(self) -> float:
+        """The posterior mean."""
+        return float(np.trapezoid(self.grid * self.density, self.grid))
+
+    @property
+    def error(self) -> float:
+        """Half the width of the 68% credible interval: one standard deviation, for a bell."""
+        low, high = self.interval(_ONE_SIGMA)
+        return (high - low) / 2
+
+    @property
+    def best_ratio(self) -> float:
+        """The `ratio` of the radii that would give the least variance at this dimension."""
+        return best_ratio(self.dimension)
+
+    def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """The credible interval with equal tails."""
+        if not isinstance(level, Real) or not 0 < level < 1:
+            raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level!r}")
+        slices = np.diff(self.grid) * (self.density[1:] + self.density[:-1]) / 2
+        below = np.concatenate([[0], slices.cumsum()])
+        low, high = np.interp([(1 - level) / 2, (1 + level) / 2], below, self.grid)
+        return float(low), float(high)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data for JSON."""
+        mean, sd = (None if math.isnan(value) else value for value in self.continuum)
+        return {
+            **self.size,
+            "radius": self.radius,
+            "inner_radius": self.inner_radius,
+            "dimension": self.dimension,
+            "error": self.error,
+            "posterior_mean": self.mean,
+            "interval": list(self.interval()),
+            "continuum": {"mean": mean, "sd": sd},
+            "best_ratio": self.best_ratio,
+            **self.details,
+        }
+
+    def to_text(self) -> str:
+        low, high = self.interval()
+        typical = " (median)" if "neighbours" in self.details else ""
+        return (
+            f"radii            {self.inner_radius} and {self.radius}{typical}\n"
+            f"dimension        {self.dimension:.4f} ± {self.error:.4f}\n"
+            f"posterior mean   {self.mean:.4f}\n"
+            f"95% interval     {low:.4f} to {high:.4f}\n"
+            f"continuum limit  {self.continuum[0]:.4f} ± {self.continuum[1]:.4f}\n"
+            f"best ratio       {self.best_ratio:.2f}"
+        )
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the posterior density, with its 95% interval shaded."""
+        from abc_netid.report.dimension_plots import plot_posterior
+
+        return plot_posterior(self, ax)
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return f"Estimate(d = {self.dimension:.4f} ± {self.error:.4f} at R = {self.radius})"
+
+
+def checked_prior(prior: Any) -> tuple[float, float]:
+    pair = tuple(prior) if isinstance(prior, tuple | list | np.ndarray) else ()
+    if len(pair) != 2 or not all(isinstance(x, Real) and 0 < x < math.inf for x in pair):
+        raise InputError(
+            f"prior must be a Beta's two positive numbers, as in (1, 1), not {prior!r}"
+        )
+    return float(pair[0]), float(pair[1])
+
+
+def _bulk(log_density: Callable[[Floats], Floats], depth: float) -> tuple[float, float]:
+    """The range of d in which a density is within `depth` of its peak, found by zooming in."""
+    low, high = _LOG_RANGE
+    while high - low > 1e-12:
+        logs = np.linspace(low, high, 65)
+        heights = log_density(np.exp(logs))
+        first, last = np.flatnonzero(heights >= heights.max() - depth)[[0, -1]]
+        low, high = logs[max(first - 1, 0)], logs[min(last + 1, 64)]
+        if last - first > 32:
+            break
+    return math.exp(low), math.exp(high)

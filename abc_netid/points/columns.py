@@ -1,0 +1,182 @@
+"""One column of a table, read as whole numbers, categories or sequences."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abc_netid.errors import InputError
+from abc_netid.formats.points_header import MISSING
+from abc_netid.formats.tables import NUMBER
+from abc_netid.formats.text import shown
+
+LARGEST = 10**12
+
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`label` is what a message calls it; `place` and `typed` are its table's."""
+
+    cells: Any
+    name: str | None
+    label: str
+    place: Callable[[int], str]
+    typed: bool
+
+    @property
+    def is_array_of_numbers(self) -> bool:
+        return isinstance(self.cells, np.ndarray) and self.cells.dtype.kind in "biuf"
+
+    @cached_property
+    def _factors(self) -> tuple[list[Any], NDArray[np.intp]]:
+        """The distinct values, and each cell's index among them. Each is then parsed only once."""
+        if self.is_array_of_numbers:
+            values, codes = np.unique(self.cells, return_inverse=True)
+            return values.tolist(), codes
+        cells = self.cells.tolist() if isinstance(self.cells, np.ndarray) else self.cells
+        try:
+            index = {value: code for code, value in enumerate(dict.fromkeys(cells))}
+        except TypeError:
+            raise InputError(
+                f"{self.label} holds lists or the like. Give a value a cell."
+            ) from None
+        return list(index), np.fromiter(map(index.__getitem__, cells), np.intp, len(cells))
+
+    @property
+    def values(self) -> list[Any]:
+        return self._factors[0]
+
+    @cached_property
+    def _numbers(self) -> NDArray[np.float64]:
+        """Each distinct value as a number, or NaN."""
+        return np.array([_number(value) for value in self.values], np.float64)
+
+    @property
+    def is_numeric(self) -> bool:
+        """Most of its cells are numbers."""
+        return self.is_array_of_numbers or np.isnan(self.numbers()).mean() < 0.5
+
+    @property
+    def is_text(self) -> bool:
+        return not self.is_array_of_numbers and any(isinstance(v, str) for v in self.values)
+
+    @property
+    def all_differ(self) -> bool:
+        if self.is_array_of_numbers and self.cells.dtype.kind in "iu":  # spare the sort
+            span = int(self.cells.max()) - int(self.cells.min())
+            if span < len(self.cells) - 1:
+                return False
+        return len(self.values) == len(self.cells)
+
+    def numbers(self) -> NDArray[np.float64]:
+        if self.is_array_of_numbers:
+            return self.cells.astype(np.float64)
+        return self._numbers[self._factors[1]]
+
+    def refuse(self, row: int, problem: str) -> InputError:
+        return InputError(f"{self.place(int(row))}, {self.label}: {problem}")
+
+    def _refuse_value(self, code: int, problem: str) -> InputError:
+        return self.refuse(int((self._factors[1] == code).argmax()), problem)
+
+    def check_complete(self) -> None:
+        if self.is_array_of_numbers:
+            missing = np.flatnonzero(self.cells != self.cells)
+        else:
+            codes = [code for code, value in enumerate(self.values) if self._is_missing(value)]
+            missing = np.flatnonzero(np.isin(self._factors[1], codes))
+        if len(missing):
+            cell = self.cells[missing[0]]
+            marked = f" ({shown(cell)})" if isinstance(cell, str) and cell else ""
+            others = f", as in {len(missing) - 1:,} more rows" if len(missing) > 1 else ""
+            problem = f"the value is missing{marked}{others}. Fill it in or remove the row."
+            raise self.refuse(missing[0], problem)
+
+    def _is_missing(self, value: Any) -> bool:
+        if isinstance(value, str):
+            return self.typed and value.casefold() in MISSING
+        return value is None or (isinstance(value, float | np.floating) and math.isnan(value))
+
+    def whole_numbers(self, remedy: str) -> NDArray[np.int64]:
+        """`remedy` is for a cell that is not a whole number."""
+        self.check_complete()
+        if self.typed:
+            self._check_thousands()
+        numbers = self.numbers()
+        wrong = (numbers != np.rint(numbers)) | (np.abs(numbers) > LARGEST)
+        if wrong.any():
+            row = int(wrong.argmax())
+            cell = shown(str(self.cells[row]))
+            if abs(numbers[row]) > LARGEST:
+                raise self.refuse(row, f"{cell} is past the limit of 10^12. Rescale the column.")
+            raise self.refuse(row, f"{cell} is not a whole number. {remedy}")
+        return numbers.astype(np.int64)
+
+    def _check_thousands(self) -> None:
+        """1.000 is one where every number has three decimals, and may else be a thousand."""
+        marked = [code for code, value in enumerate(self.values) if _THOUSANDS.fullmatch(value)]
+        if marked and not all(value[-4:-3] in (".", ",") for value in self.values):
+            problem = "could have decimals or a thousands separator. Save plain whole numbers."
+            raise self._refuse_value(marked[0], f"{shown(self.values[marked[0]])} {problem}")
+
+    def categories(self, match_case: bool | None) -> NDArray[np.intp]:
+        """Codes from 0. In a file, 1 and 1.0 are one category."""
+        self.check_complete()
+        keys = self.values
+        if self.typed:
+            texts = self._settle_case(keys, match_case, lambda text: [text])
+            plain = (len(text) < 16 and not re.match(r"0\d", text) for text in texts)
+            triples = zip(texts, self._numbers.tolist(), plain, strict=True)
+            keys = [number if ok and number == number else text for text, number, ok in triples]
+        elif match_case is False:
+            keys = [key.casefold() if isinstance(key, str) else key for key in keys]
+        index = {key: code for code, key in enumerate(dict.fromkeys(keys))}
+        return np.array([index[key] for key in keys])[self._factors[1]]
+
+    def sequences(self, match_case: bool | None) -> list[str]:
+        self.check_complete()
+        for code, value in enumerate(self.values):
+            if not isinstance(value, str):
+                raise self._refuse_value(code, f"{value!r} is no sequence. Give each as a string.")
+        texts = self._settle_case(self.values, match_case, set)
+        return [texts[code] for code in self._factors[1].tolist()]
+
+    def _settle_case(
+        self, texts: list[str], match_case: bool | None, symbols: Callable[[str], Any]
+    ) -> list[str]:
+        """Yes and yes are a slip, but Aa and aa are genotypes: in a file only its owner knows."""
+        if match_case is None and self.typed:
+            seen: dict[str, str] = {}
+            for code, text in enumerate(texts):
+                for symbol in symbols(text):
+                    if (other := seen.setdefault(symbol.casefold(), symbol)) != symbol:
+                        raise self._refuse_value(
+                            code,
+                            f"{shown(symbol)} and {shown(other)} differ only in case. "
+                            "Give --ignore-case or --match-case.",
+                        )
+        return [text.lower() for text in texts] if match_case is False else texts
+
+
+def _number(value: Any) -> float:
+    if isinstance(value, str):
+        text = value.strip().replace("−", "-")
+        return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else math.nan
+    try:
+        return float(value) if isinstance(value, Real | np.bool_) else math.nan
+    except OverflowError:
+        return math.inf
+
+
+def labels(columns: Sequence[Column]) -> str:
+    """Their names for a note, without too many."""
+    names = [column.label.removeprefix("column ") for column in columns]
+    return ", ".join(names if len(names) <= 8 else [*names[:5], "...", names[-1]])

@@ -1,0 +1,137 @@
+"""Points, and the neighbours within each radius of them.
+
+Distances are found one pair of blocks at a time and tallied at once, so no more than a block of
+them is ever held.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from abc_netid.errors import InputError
+from abc_netid.notes import note, progress
+from abc_netid.points.balls import Balls, Integers
+from abc_netid.points.kernels import BLOCK, Distances, tally
+from abc_netid.points.spaces import Manhattan, Space, distinct_rows, span
+
+RADIUS_LIMIT = 30_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Points:
+    """Checked points with their metric. `as_points` makes them."""
+
+    space: Space
+
+    @property
+    def n_points(self) -> int:
+        """Every point, repeats included."""
+        return int(self.space.weights.sum())
+
+    @property
+    def metric(self) -> str:
+        return self.space.metric
+
+    def __repr__(self) -> str:
+        return f"Points({self.n_points:,} points, {self.metric} distance)"
+
+
+class PointBalls(Balls):
+    """A point is never its own neighbour. With `repeats`, the others on its site are."""
+
+    def __init__(self, points: Points, repeats: bool, threads: int | None):
+        super().__init__(threads)
+        if not isinstance(repeats, bool | np.bool_):
+            raise InputError(f"repeats must be True or False, not {repeats!r}")
+        self._space = space = points.space
+        self.centre = bool(repeats)
+        self.size, self.details = {"points": points.n_points}, {"metric": space.metric}
+        self.weights, self.n_blocks = space.weights, space.n_blocks
+        wraps_after = RADIUS_LIMIT if space.wraps_after is None else space.wraps_after
+        self.largest_radius = max(min(wraps_after, RADIUS_LIMIT), 1)
+
+    def check_radius(self, radius: int) -> None:
+        if radius > RADIUS_LIMIT:
+            raise InputError(
+                f"a radius among points is at most {RADIUS_LIMIT:,}, not {radius:,}. "
+                "Put the coordinates on a coarser lattice."
+            )
+        if radius > self.largest_radius:
+            note(
+                f"Past R = {self.largest_radius} a ball wraps round the period and meets itself, "
+                "so estimates there are too low."
+            )
+
+    def totals(self, max_radius: int) -> Integers:
+        count = self.n_blocks
+
+        def pairs_from(block: int) -> Integers:
+            # Each block takes the half of the others that follow it round a circle: every pair
+            # of blocks is measured once, and the work is even.
+            ahead = (np.arange(count) - block) % count
+            mine = (2 * ahead < count) | ((2 * ahead == count) & (2 * block < count))
+            shells, weights = np.zeros((1, max_radius + 1), np.int64), self.weights[span(block)]
+            both_ends = 2 * weights
+            for other, distances in self._near(block, max_radius, mine):
+                rows = weights if other == block else both_ends
+                tally(distances, rows, self.weights[span(other)], shells)
+            return shells[0]
+
+        shells = np.sum(self.over_blocks(pairs_from), axis=0)
+        shells[0] = shells[0] - self.size["points"] if self.centre else 0
+        return shells.cumsum()
+
+    def sizes(self, block: int, max_radius: int) -> Integers:
+        ones = np.ones_like(self.weights[span(block)])
+        shells = np.zeros((len(ones), max_radius + 1), np.int64)
+        for other, distances in self._near(block, max_radius):
+            tally(distances, ones, self.weights[span(other)], shells)
+        shells[:, 0] = shells[:, 0] - 1 if self.centre else 0
+        return shells.cumsum(axis=1, out=shells)
+
+    def boxes(self, sides: Sequence[int]) -> Integers:
+        """Cells of a grid where there are coordinates, and otherwise a greedy covering."""
+        if not isinstance(self._space, Manhattan):
+            return self._covering(sides)
+        sites = self._space.sites
+        cells = (distinct_rows(sites // side, self.weights)[0] for side in sides)
+        return np.array([len(occupied) for occupied in cells], np.int64)
+
+    def _covering(self, sides: Sequence[int]) -> Integers:
+        """Each point still uncovered starts a box, which takes all nearer to it than the side."""
+        covered = np.zeros((len(sides), len(self.weights)), bool)
+        counts = np.zeros(len(sides), np.int64)
+        with progress() as show:
+            for block in range(self.n_blocks):
+                show(f"Covering with boxes: {block / self.n_blocks:.0%}")
+                starts: list[list[int]] = []
+                later = np.arange(self.n_blocks) >= block
+                for other, padded in self._near(block, max(sides), later):
+                    taken = covered[:, span(other)]
+                    distances = padded[:, : taken.shape[1]]
+                    for scale, side in enumerate(sides):
+                        if other == block:
+                            starts.append(_box_starts(distances < side, taken[scale]))
+                        elif starts[scale]:
+                            taken[scale] |= distances[starts[scale]].min(axis=0) < side
+                counts += [len(found) for found in starts]
+        return counts
+
+    def _near(
+        self, block: int, radius: int, among: np.ndarray | bool = True
+    ) -> Iterator[tuple[int, Distances]]:
+        """The blocks that may come within `radius`, each with its distances in a reused array."""
+        distances = np.empty((len(self.weights[span(block)]), BLOCK), np.uint16)
+        for other in np.flatnonzero((self._space.gaps(block) <= radius) & among).tolist():
+            self._space.measure(block, other, radius, distances)
+            yield other, distances
+
+
+def _box_starts(within: np.ndarray, covered: np.ndarray) -> list[int]:
+    starts = []
+    for point in range(len(within)):
+        if not covered[point]:
+            starts.append(point)
+            covered |= within[point]
+    return starts

@@ -1,0 +1,65 @@
+"""Figures of a dimension's posterior, of the validation test, and of the three estimators."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
+
+from abc_netid.i3d.comparators import Comparison
+from abc_netid.i3d.posterior import Estimate
+from abc_netid.i3d.validation import Validation
+
+
+def plot_posterior(estimate: Estimate, ax: Axes | None = None) -> Axes:
+    ax = _axes(ax)
+    low, high = estimate.interval()
+    left, right = estimate.interval(0.9995)
+    shown = (estimate.grid >= left) & (estimate.grid <= right)
+    grid, density = estimate.grid[shown], estimate.density[shown]
+    (line,) = ax.plot(grid, density, label=f"Posterior at $R$ = {estimate.radius}")
+    inside = ((grid >= low) & (grid <= high)).tolist()
+    band: dict[str, Any] = {"color": line.get_color(), "alpha": 0.25, "linewidth": 0}
+    ax.fill_between(grid, density, where=inside, label="95% interval", **band)
+    ax.axvline(estimate.dimension, color="0.3", linestyle=":", label="Maximum likelihood")
+    ax.ticklabel_format(useOffset=False)
+    ax.set(xlabel="Intrinsic dimension $d$", ylabel="Density", ylim=(0, None))
+    ax.legend(frameon=False, fontsize="small")
+    return ax
+
+
+def plot_validation(validation: Validation, ax: Axes | None = None) -> Axes:
+    ax = _axes(ax)
+    edges = np.append(validation.n, validation.n[-1] + validation.bin_width) - 0.5
+    ax.stairs(validation.observed, edges, fill=True, alpha=0.4, label="Observed")
+    predicted = f"Predicted for $d$ = {validation.dimension:.2f}"
+    ax.stairs(validation.predicted, edges, color="C3", linewidth=1.5, label=predicted)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    test = "" if validation.p_value is None else f", p = {validation.p_value:.2g}"
+    ax.set(
+        xlabel=f"Count $n$ within $r$ = {validation.inner_radius}",
+        ylabel="Share of centres",
+        title=f"$R$ = {validation.radius}: distance {validation.distance:.3f}{test}",
+    )
+    ax.legend(frameon=False)
+    return ax
+
+
+def plot_comparison(comparison: Comparison, ax: Axes | None = None) -> Axes:
+    ax = _axes(ax)
+    ax.plot(comparison.radius, comparison.i3d, "o-", markersize=4, label="I3D", zorder=3)
+    ax.plot(comparison.radius, comparison.box_counting, "s--", markersize=3, label="Box counting")
+    ax.plot(comparison.radius, comparison.fractal, "^-.", markersize=3, label="Fractal dimension")
+    ax.set_xscale("log", base=2)
+    ax.xaxis.set_major_formatter(ScalarFormatter())
+    ax.set(xlabel="Radius $R$", ylabel="Dimension", ylim=(0, None))
+    ax.legend(frameon=False)
+    return ax
+
+
+def _axes(ax: Axes | None) -> Axes:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=(6.0, 3.8), layout="constrained").subplots()
