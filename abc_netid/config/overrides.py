@@ -1,14 +1,12 @@
 """Changes to a config by dotted key, from `--set` or a sweep's grid."""
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from typing import Any
 
+from abc_netid.config.section import plain_name
 from abc_netid.config.text import parse_yaml
 from abc_netid.errors import InputError
-
-PRIOR_KINDS = frozenset(
-    ["uniform", "log_uniform", "integers", "normal", "log_normal", "beta", "gamma", "choice"]
-) | {"dirichlet"}
 
 
 def parse_assignments(assignments: Iterable[str] | None) -> dict[str, Any]:
@@ -29,13 +27,25 @@ def with_overrides(data: Mapping[str, Any], overrides: Mapping[str, Any]) -> dic
         *parents, last = dotted.split(".")
         section = changed
         for depth, key in enumerate(parents):
+            key = _spelt_as_in(section, key)
             section[key] = _as_section(section.get(key), parents[: depth + 1])
             section = section[key]
         # A parameter has one prior, so a new kind takes the old one's place.
-        if len(parents) == 3 and parents[0] == "models" and last in PRIOR_KINDS:
+        if len(parents) == 3 and parents[0] == "models" and _is_prior(section, last):
             section.clear()
-        section[last] = value
+        section[_spelt_as_in(section, last)] = value
     return changed
+
+
+def _spelt_as_in(section: dict[str, Any], key: str) -> str:
+    alike = (own for own in section if plain_name(own) == plain_name(key))
+    return key if key in section else next(alike, key)
+
+
+def _is_prior(section: dict[str, Any], key: str) -> bool:
+    from abc_netid.priors import KINDS
+
+    return any(name in KINDS for name in (*section, key))
 
 
 def _as_section(value: Any, keys: list[str]) -> dict[str, Any]:
@@ -43,9 +53,11 @@ def _as_section(value: Any, keys: list[str]) -> dict[str, Any]:
     if isinstance(value, Mapping):
         return dict(value)
     if keys == ["network"] and value is not None:
-        return {"path": value}
+        return {"path" if isinstance(value, str | PathLike) else "graph": value}
     if keys == ["summaries"] and value is None:
         return {"signature": {}}
     if keys in (["models"], ["summaries"]) and value is not None:
-        return {name: {} for name in (value if isinstance(value, list) else [value])}
+        items = value if isinstance(value, list) else [value]
+        named = (item if isinstance(item, Mapping) else {item: {}} for item in items)
+        return {name: settings for item in named for name, settings in item.items()}
     return {}

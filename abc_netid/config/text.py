@@ -1,6 +1,7 @@
 """YAML text to plain data and back."""
 
 import io
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +72,9 @@ def _key_lines(root: Node, name: str) -> dict[Keys, int]:
         if isinstance(node, MappingNode):
             for key, value in node.value:
                 if not isinstance(key.value, str):
-                    raise InputError(f"{name}, line {key.start_mark.line + 1}: a key must be a name")
+                    raise InputError(
+                        f"{name}, line {key.start_mark.line + 1}: a key must be a name"
+                    )
                 lines[(*keys, key.value)] = key.start_mark.line + 1
                 waiting.append(((*keys, key.value), value))
         elif isinstance(node, SequenceNode):
@@ -86,6 +89,19 @@ def _syntax_message(error: YAMLError, name: str) -> str:
     problem = getattr(error, "problem", "")
     if "'\\t'" in problem:
         problem = "a tab; YAML indents with spaces"
-    elif "max_depth" in problem:
+    elif "max_depth" in str(error):
         problem = f"nested over {MAX_DEPTH} levels deep"
     return f"{name}, line {mark.line + 1}: {problem}"
+
+
+def plain(value: Any) -> Any:
+    """`value` as YAML and JSON can hold it."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    if not isinstance(value, bool | int | float | str | None):
+        raise InputError(f"a run can record numbers, text and lists of them, but not {value!r}")
+    return value

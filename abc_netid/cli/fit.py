@@ -1,0 +1,21 @@
+import json
+
+from abc_netid.cli.config_options import Assignments, ConfigFile, Json, Out
+from abc_netid.notes import note
+
+
+def fit(
+    config: ConfigFile, out: Out = None, assignments: Assignments = None, as_json: Json = False
+) -> None:
+    """Fit models to a network. Run it again to resume or extend."""
+    from abc_netid.config.overrides import parse_assignments
+    from abc_netid.config.source import load_config
+    from abc_netid.store.table import answer_text
+    from abc_netid.workflows.fit import fit
+
+    run = fit(load_config(config, parse_assignments(assignments)), out)
+    note("")
+    if as_json:
+        note(answer_text(run.results))
+    print(json.dumps(run.results, indent=2) if as_json else run, flush=True)
+    note(f"\nThe run is in {run.path}; open its report.html.")

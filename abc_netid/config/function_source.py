@@ -1,0 +1,76 @@
+"""A notebook's plug-in as a file, so that its run folder can repeat the run."""
+
+import ast
+import dis
+import inspect
+import sys
+import textwrap
+from collections.abc import Iterator
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from abc_netid.models.plugin import PluginModel
+from abc_netid.summaries.plugin import PluginSummary
+
+
+def standalone_source(plugin: PluginModel | PluginSummary) -> str:
+    """The function's text, after the imports, constants and helper functions that it uses.
+
+    Where one of those has no text, the file stops with a message that says so.
+    """
+    parts = {"": "from __future__ import annotations\n\nimport abc_netid as an\n"}
+    _define(plugin.name, plugin.function, parts)
+    wrapping = f"an.summary({plugin.name})"
+    if isinstance(plugin, PluginModel):
+        wrapping = f"an.model({plugin.name}, **{plugin.declared!r})"
+        parts[""] += "from math import inf\n"
+    return "\n".join(parts.values()) + f"\n{plugin.name} = {wrapping}\n"
+
+
+def _define(name: str, function: Any, parts: dict[str, str]) -> None:
+    try:
+        tree = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    except (OSError, TypeError, SyntaxError):
+        tree = None
+    if not isinstance(tree, ast.FunctionDef) or not isinstance(function, FunctionType):
+        parts[name] = _lost(name)
+        return
+    parts[name] = ""
+    tree.name, tree.decorator_list = name, []
+    visible = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
+    defaults = [node for node in (*tree.args.defaults, *tree.args.kw_defaults) if node]
+    in_defaults = [n.id for node in defaults for n in ast.walk(node) if isinstance(n, ast.Name)]
+    for used in (*_names(function.__code__), *in_defaults):
+        if used in visible and used not in parts:
+            _bind(used, visible[used], function.__module__, parts)
+    del parts[name]
+    parts[name] = f"\n{ast.unparse(tree)}\n"
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_freevars
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+def _bind(name: str, value: Any, own_module: str, parts: dict[str, str]) -> None:
+    value = getattr(value, "py_func", value)  # a Numba function runs the same uncompiled
+    home, own_name = getattr(value, "__module__", None), getattr(value, "__name__", "")
+    if isinstance(value, ModuleType):
+        parts[name] = f"import {value.__name__} as {name}"
+    elif home != own_module and getattr(sys.modules.get(home or ""), own_name, parts) is value:
+        parts[name] = f"from {home} import {own_name} as {name}"
+    elif callable(value):
+        _define(name, value, parts)
+    else:
+        try:
+            parts[name] = f"{name} = {ast.literal_eval(repr(value))!r}"
+        except (ValueError, SyntaxError):
+            parts[name] = _lost(name)
+
+
+def _lost(name: str) -> str:
+    message = f"{name} could not be saved as text; pass the function again, as plugins=[...]"
+    return f"raise RuntimeError({message!r})"

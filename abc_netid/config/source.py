@@ -1,0 +1,104 @@
+"""A config as the user gave it, and messages that point at its lines."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from abc_netid.config.overrides import with_overrides
+from abc_netid.config.schema import Config
+from abc_netid.config.section import KeyProblem, plain_name
+from abc_netid.config.text import Keys, read_yaml
+from abc_netid.errors import InputError
+
+Schema = TypeVar("Schema", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class ConfigSource:
+    data: Mapping[str, Any]
+    file: Path | None = None
+    lines: Mapping[Keys, int] = field(default_factory=dict)
+
+    @cached_property
+    def config(self) -> Config:
+        return self.checked(Config)
+
+    @property
+    def name(self) -> str | None:
+        """What a folder of results is called by default."""
+        if self.file is None:
+            return None
+        return self.file.resolve().parent.name if self.file.stem == "config" else self.file.stem
+
+    def changed(self, overrides: Mapping[str, Any]) -> "ConfigSource":
+        """With dotted keys set. A mistake in one of those is not blamed on the file's line."""
+        changed = [tuple(dotted.split(".")) for dotted in overrides]
+        lines = {
+            keys: line
+            for keys, line in self.lines.items()
+            if not any(keys[: len(other)] == other[: len(keys)] for other in changed)
+        }
+        return replace(self, data=with_overrides(self.data, overrides), lines=lines)
+
+    def path(self, given: str | PathLike) -> Path:
+        """A path in the config, which is relative to the config's file."""
+        return (self.file.parent if self.file else Path()) / Path(given).expanduser()
+
+    def checked(self, schema: type[Schema]) -> Schema:
+        try:
+            return schema.model_validate(dict(self.data))
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+        keys, cause = list(error["loc"]), error.get("ctx", {}).get("error")
+        if isinstance(cause, KeyProblem):
+            keys.append(cause.key)
+        if error["type"] == "missing":
+            message = "this key is required"
+        elif error["type"] in ("model_type", "dict_type"):
+            message = f"give this as {{key: value}}, not {error['input']!r}"
+        else:
+            wanted = error["msg"].replace("Input should", "this must").split(", unable")[0]
+            message = str(cause or f"{wanted}, not {error['input']!r}")
+        raise InputError(self._located(keys, message))
+
+    @contextmanager
+    def at(self, *keys: Any) -> Iterator[None]:
+        """Put the file, line and key before any InputError raised inside."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(self._located(list(keys), str(error))) from None
+
+    def _located(self, keys: list[Any], message: str) -> str:
+        names = [str(getattr(key, "__name__", key)) for key in keys]
+        lines = {tuple(map(plain_name, known)): line for known, line in self.lines.items()}
+        nearest = (tuple(map(plain_name, names[:end])) for end in range(len(names), 0, -1))
+        line = next((lines[known] for known in nearest if known in lines), None)
+        place = f"{self.file or 'config'}" + (f", line {line}" if line else "")
+        return ": ".join(filter(None, [place, ".".join(names), message]))
+
+
+def load_config(
+    config: str | PathLike | Mapping[str, Any] | ConfigSource,
+    overrides: Mapping[str, Any] | None = None,
+) -> ConfigSource:
+    """A YAML file or a dict, unchecked until its `config` is asked for."""
+    if isinstance(config, str | PathLike):
+        data, lines = read_yaml(Path(config))
+        if not isinstance(data, dict):
+            raise InputError(
+                f"{config} is not a config, which has the keys `network` and `models`; "
+                "`abc-netid init NETWORK` prints one"
+            )
+        config = ConfigSource(data, Path(config), lines)
+    elif isinstance(config, Mapping):
+        config = ConfigSource(config)
+    elif not isinstance(config, ConfigSource):
+        raise InputError(f"a config is a YAML file's path or a dict, not {type(config).__name__}")
+    return config.changed(overrides) if overrides else config

@@ -1,0 +1,1 @@
+"""How far simulated summaries lie from the observed ones."""

@@ -1,0 +1,72 @@
+"""What the user sees while a fit runs."""
+
+import math
+import time
+from collections.abc import Callable
+
+from abc_netid.inference.acceptance import Tick
+from abc_netid.inference.generation import Generation, effective_sample_size
+from abc_netid.inference.sampler import Sampler
+from abc_netid.notes import note
+
+_WORTH_A_FORECAST_SECONDS = 10
+
+
+class Watcher:
+    """Shows nothing."""
+
+    def starting(self, t: int, epsilon: float) -> Tick:
+        return lambda simulations, accepted: None
+
+    def finished(self, generation: Generation | None) -> None:
+        pass
+
+
+class Narrator(Watcher):
+    """A live line within a generation, and a lasting one after it."""
+
+    def __init__(self, sampler: Sampler, show: Callable[[str], None]):
+        self._sampler, self._show, self._spent = sampler, show, 0
+
+    def starting(self, t: int, epsilon: float) -> Tick:
+        started, sampler = time.monotonic(), self._sampler
+
+        def tick(simulations: int, accepted: int) -> None:
+            speed = simulations / (time.monotonic() - started)
+            text = f"generation {t}: {simulations:,} drawn from the prior"
+            if t > 0:
+                text = (
+                    f"generation {t}: ε {epsilon:.3g}, {accepted:,}/{sampler.particles:,} "
+                    f"accepted ({accepted / simulations:.1%})"
+                )
+            left = self._simulations_left(simulations, accepted / simulations if t else 0.5)
+            self._show(f"{text}, {speed:,.0f}/s{self._forecast(left, speed)}")
+
+        return tick
+
+    def finished(self, generation: Generation | None) -> None:
+        assert generation is not None
+        g = generation
+        self._spent += g.simulations
+        note(
+            f"generation {g.t}: ε {g.epsilon:<9.3g} acceptance {g.acceptance_rate:>5.1%}  "
+            f"effective size {effective_sample_size(g.weights):>5,.0f}  "
+            f"{g.simulations / g.seconds:>7,.0f} simulations/s"
+        )
+
+    def _simulations_left(self, simulations: int, rate: float) -> float:
+        """If acceptance halves in each generation until it meets its floor."""
+        sampler, limits = self._sampler, self._sampler.limits
+        last = limits.most_proposals(sampler.particles)
+        planned = last
+        if not sampler.rejection and math.isfinite(last):
+            size = min(sampler.particles / max(rate, 1e-9), last)
+            planned = size * (2 ** (math.floor(math.log2(last / size)) + 1) - 1) + last / 10
+        return min(planned, limits.max_simulations - self._spent) - simulations
+
+    def _forecast(self, simulations: float, speed: float) -> str:
+        seconds = min(simulations / speed, self._sampler.limits.max_time)
+        if not _WORTH_A_FORECAST_SECONDS < seconds < math.inf:
+            return ""
+        amount = f"{seconds / 60:.0f} min" if seconds > 90 else f"{round(seconds, -1):.0f} s"
+        return f", roughly {amount} left"

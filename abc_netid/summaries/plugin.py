@@ -1,0 +1,79 @@
+"""A user's function as a summary."""
+
+import functools
+import inspect
+import random
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from abc_netid.errors import InputError, unknown
+from abc_netid.graph import Graph
+from abc_netid.summaries.base import Summary, Vector
+
+_GLOBALS_IN_USE = threading.RLock()
+
+
+@contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """Seed the global generators for a plug-in that draws from them, as networkx does by default."""
+    with _GLOBALS_IN_USE:
+        python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
+        random.seed(seed)
+        np.random.seed([seed >> 32, seed & 0xFFFFFFFF])  # noqa: NPY002
+        try:
+            yield
+        finally:
+            random.setstate(python_state)
+            np.random.set_state(numpy_state)  # noqa: NPY002
+
+
+class PluginSummary(Summary):
+    """What `@summary` makes of a function. It can still be called as the function."""
+
+    def __init__(self, function: Callable[..., Any], settings: Mapping[str, Any] | None = None):
+        functools.update_wrapper(self, function, updated=())
+        self.function = function
+        self.name = function.__name__
+        arguments = list(inspect.signature(function).parameters.values())
+        if not arguments:
+            raise InputError(f"the summary {self.name} must take a graph as its first argument")
+        self._takes_rng = any(argument.name == "rng" for argument in arguments)
+        self._options = {
+            argument.name: argument.default
+            for argument in arguments[1:]
+            if argument.name != "rng" and argument.kind is not argument.VAR_KEYWORD
+        }
+        self._settings = dict(settings or {})
+
+    def with_settings(self, settings: Mapping[str, Any]) -> "PluginSummary":
+        for name in settings:
+            if name not in self._options:
+                raise InputError(unknown("setting", name, self._options))
+        for name, default in self._options.items():
+            if default is inspect.Parameter.empty and name not in settings:
+                raise InputError(f"the summary {self.name} needs a value for {name!r}")
+        return PluginSummary(self.function, settings)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self._settings)
+
+    def __call__(self, graph: Graph, seed: int = 0, **keywords: Any) -> Vector:
+        rng = {"rng": np.random.default_rng(seed)} if self._takes_rng else {}
+        with seeded_globals(seed):
+            value = self.function(graph, **(rng | self._settings | keywords))
+        if value is None:
+            raise TypeError(f"the summary {self.name} returned None, not a number or a vector")
+        return np.asarray(value, np.float64).ravel()
+
+
+def summary(function: Callable[..., Any]) -> PluginSummary:
+    """Make a summary of `function(graph, ...)`, which returns a number or a vector of fixed length.
+
+    An argument called `rng` gets a seeded NumPy generator. Any others are settings.
+    """
+    return PluginSummary(function)

@@ -1,0 +1,224 @@
+"""A fit, from a config to a run folder: started afresh, resumed, or extended."""
+
+import math
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import count
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from abc_netid.config.source import ConfigSource, load_config
+from abc_netid.errors import InputError, RunError
+from abc_netid.inference import database
+from abc_netid.inference.batches import Batcher
+from abc_netid.inference.conclusion import conclude
+from abc_netid.inference.schedule import Ending
+from abc_netid.inference.watcher import Narrator, Watcher
+from abc_netid.notes import note, progress
+from abc_netid.simulation.pool import Pool
+from abc_netid.store import folder as files
+from abc_netid.store.files import write_json
+from abc_netid.store.results import check_results, model_results, versions, write_samples
+from abc_netid.store.run import Run, load_run
+from abc_netid.streams import checked_seed
+from abc_netid.workflows.cluster import open_pool
+from abc_netid.workflows.problem import Problem, build_problem
+
+ConfigLike = str | PathLike | Mapping[str, Any] | ConfigSource
+
+
+def fit(
+    config: ConfigLike,
+    out: str | PathLike | None = None,
+    *,
+    network: Any = None,
+    plugins: Iterable[Any] = (),
+    client: Any = None,
+) -> Run:
+    """Fit the models of `config`, a YAML file or a dict, and keep the run in the folder `out`.
+
+    `network`, a file or anything that `as_graph` takes, replaces the config's. `plugins` adds
+    decorated functions or files. `client` is a Dask client to use, which is left open. A folder
+    that holds the same run is resumed or extended; one that holds anything else is refused. With
+    no `out`, the run goes under `runs/`, beside any others.
+    """
+    source = with_arguments(config, network, plugins)
+    problem = build_problem(source)
+    announce(problem)
+    if source.config.sweep:
+        note("The config's sweep section is left aside; `abc-netid sweep` runs it.")
+    folder = Path(out) if out is not None else _default_folder(problem, source)
+    _refuse_other_runs(problem, folder)
+    if run := finished_run(problem, folder):
+        note(f"This run has already finished, in {folder}.")
+        return run
+    with open_pool(source.config.cluster, client) as pool:
+        return run_fit(problem, folder, pool)
+
+
+def with_arguments(config: ConfigLike, network: Any, plugins: Iterable[Any]) -> ConfigSource:
+    """A config with what Python callers may pass beside it. Their paths are their own."""
+    source = load_config(config)
+    if isinstance(network, str | PathLike):
+        source = source.changed({"network": {"path": Path(network).absolute(), **_choice(source)}})
+    elif network is not None:
+        source = source.changed({"network": {"graph": network, **_choice(source)}})
+    plugins = [plugins] if callable(plugins) or isinstance(plugins, str | PathLike) else plugins
+    if added := [Path(p).absolute() if isinstance(p, str | PathLike) else p for p in plugins]:
+        listed = source.data.get("plugins") or []
+        source = source.changed(
+            {"plugins": [*(listed if isinstance(listed, list) else [listed]), *added]}
+        )
+    return source
+
+
+def _choice(source: ConfigSource) -> dict[str, Any]:
+    section = source.data.get("network")
+    return (
+        {"largest_component": section.get("largest_component")} if isinstance(section, dict) else {}
+    )
+
+
+def announce(problem: Problem) -> None:
+    note(problem.observed.line)
+    if problem.comparison:
+        note(problem.comparison)
+    if problem.candidates[0].model.sees_observed:
+        note("This model sees the observed signature, so this fit is tuning, not inference.")
+    for measured in problem.fitted:
+        if isinstance(sources := measured.summary.settings.get("sources"), int):
+            note(f"Each {measured.summary.name} is estimated from {sources:,} sampled sources.")
+
+
+def numbered_folders(name: str) -> Iterator[Path]:
+    """runs/name, runs/name-2, and so on."""
+    return (Path("runs") / (f"{name}-{n}" if n > 1 else name) for n in count(1))
+
+
+def _default_folder(problem: Problem, source: ConfigSource) -> Path:
+    name, objection = source.name or "fit", problem.definition.objection
+    folder = next(each for each in numbered_folders(name) if objection(each) is None)
+    if folder != (first := next(numbered_folders(name))):
+        note(f"{first} {objection(first)}. This run goes in {folder}.")
+    return folder
+
+
+def _refuse_other_runs(problem: Problem, folder: Path) -> None:
+    if objection := problem.definition.objection(folder):
+        raise InputError(f"{folder} {objection}. Nothing was changed; choose another folder")
+
+
+def finished_run(problem: Problem, folder: Path) -> Run | None:
+    """The run in `folder`, which is this problem's, if it has gone as far as the limits ask."""
+    if not all((folder / name).is_file() for name in (files.SUMMARY, files.REPORT)):
+        return None
+    run = load_run(folder)
+    return run if run.results["limits"] == _limits(problem) else None
+
+
+def _limits(problem: Problem) -> dict[str, Any]:
+    return {limit: problem.definition.config["sampler"][limit] for limit in files.LIMITS}
+
+
+def run_fit(problem: Problem, out: Path, pool: Pool, quiet: bool = False) -> Run:
+    """Fit on a pool that is already open."""
+    _refuse_other_runs(problem, out)
+    existed = out.exists()
+    with files.locked(out), writing(out):
+        _refuse_other_runs(problem, out)  # another process may have come first
+        if run := finished_run(problem, out):
+            return run
+        stored = files.stored_config(out)
+        config = problem.definition.config | {"seed": checked_seed(problem.config.seed)}
+        try:
+            if stored is None:
+                replace(problem.definition, config=config).write(out)
+            else:
+                config |= {"seed": stored["seed"], "network": stored["network"]}
+                replace(problem.definition, config=config).write_config(out)
+            if not quiet and (done := finished_generations(out)):
+                note(f"Going on from generation {done - 1} in {out}.")
+            return _infer(problem, config, out, pool, quiet)
+        except Exception:
+            if stored is None and not finished_generations(out):
+                problem.definition.take_back(out)
+                if not existed and not any(out.iterdir()):
+                    out.rmdir()
+            raise
+
+
+def finished_generations(folder: Path) -> int:
+    if not (folder / files.HISTORY).is_file():
+        return 0
+    with closing(database.connect(folder / files.HISTORY)) as db:
+        return len(database.overview(db))
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        cause = getattr(error, "orig", error)  # SQLAlchemy wraps SQLite's errors
+        if not isinstance(cause, OSError | sqlite3.Error) or isinstance(cause, ConnectionError):
+            raise
+        raise RunError(
+            f"cannot write the run in {folder}: {getattr(cause, 'strerror', None) or cause}. "
+            "Its finished generations are kept; put that right and run it again to go on"
+        ) from None
+
+
+def _infer(problem: Problem, config: dict[str, Any], folder: Path, pool: Pool, quiet: bool) -> Run:
+    problem.warm_up()
+    observed = problem.check_vector
+    # Imported only now, so that the workers start while pyABC loads.
+    from abc_netid.inference.smc import run_smc
+
+    sampler, batcher = problem.sampler(config["seed"]), Batcher(pool, problem.simulator)
+    with progress() as show:
+        watcher = Watcher() if quiet else Narrator(sampler, show)
+        ending = run_smc(sampler, batcher, folder / files.HISTORY, watcher)
+    if ending.last is None:
+        raise RunError(no_posterior(ending))
+    checker = Batcher(pool, problem.check_simulator, math.inf, 4 * batcher.seconds_each)
+    adjusting = problem.config.adjust == "auto"
+    conclusion = conclude(
+        problem.candidates, ending.last, checker, observed, adjusting, sampler.seed
+    )
+
+    graph, origin = problem.observed.graph, config["network"]["origin"]
+    results = {
+        "format_version": files.FORMAT_VERSION,
+        "seed": sampler.seed,
+        "versions": versions(),
+        "network": {"nodes": graph.n_nodes, "edges": graph.n_edges, "origin": origin},
+        "generations": ending.last.t + 1,
+        "simulations": ending.simulations,
+        "epsilon": ending.last.epsilon,
+        "stop_reason": ending.reason,
+        "converged": ending.converged,
+        "seconds": round(ending.seconds, 3),
+        "worker_seconds": round(batcher.worker_seconds, 3),
+        "limits": _limits(problem),
+        "summaries": config["summaries"],
+        "comparison": problem.comparison,
+        "tuning": problem.candidates[0].model.sees_observed,
+        "fit_check": check_results(conclusion, checker.simulator, observed, ending.converged),
+        "models": model_results(folder, problem.candidates, conclusion, origin),
+    }
+    # While the samples are being replaced, the folder must not read as finished.
+    for name in (files.SUMMARY, files.REPORT):
+        (folder / name).unlink(missing_ok=True)
+    write_samples(folder, problem.candidates, conclusion, checker.simulator, observed)
+    write_json(folder / files.SUMMARY, results)
+    return load_run(folder)
+
+
+def no_posterior(ending: Ending) -> str:
+    cause = f"{ending.reason} stopped the run; raise it, or lower sampler.particles"
+    if ending.reason == "no_finite_distances":
+        cause = "too few simulations had finite summaries; check the summaries and the priors"
+    return f"no generation finished in {ending.simulations:,} simulations, so there is no posterior: {cause}"

@@ -1,0 +1,8 @@
+# Which of four mechanisms could have made the network of characters in Les Misérables?
+network: {builtin: les_miserables}
+models:
+  erdos_renyi: {}
+  preferential_attachment: {}
+  watts_strogatz: {}
+  planted_partition: {}
+seed: 1
