@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from abc_netid.models.action_based import ActionBased
 from abc_netid.models.base import EDGES, Model, Parameter
 from abc_netid.models.erdos_renyi import ErdosRenyi
+from abc_netid.models.guided import SignatureGuided
 from abc_netid.models.planted_partition import PlantedPartition
 from abc_netid.models.preferential_attachment import PreferentialAttachment
 from abc_netid.models.watts_strogatz import WattsStrogatz
@@ -17,6 +18,7 @@ BUILT_IN: Mapping[str, Model] = {
         WattsStrogatz(),
         PlantedPartition(),
         ActionBased(),
+        SignatureGuided(),
     )
 }
 

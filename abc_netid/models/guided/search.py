@@ -1,0 +1,48 @@
+"""The coarse step: the member of the family whose signature is nearest to the target."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abc_netid.graph import Graph
+from abc_netid.models.guided.family import Shape, sketch
+from abc_netid.models.guided.target import Target, gap, loss
+from abc_netid.streams import SEED_LIMIT
+from abc_netid.summaries.ball_counts import ball_counts
+
+_GENERATIONS, _POPULATION, _ELITE = 8, 20, 5
+_FIRST_SPREAD = 0.35
+_MEMORY = 0.4  # the weight of the last generation's covariance
+
+
+def shells_of(graph: Graph, target: Target) -> NDArray[np.int64]:
+    """The ordered pairs at distance 0, 1, ..., the target's largest radius, by a fresh search."""
+    found = np.diff(ball_counts(graph, len(target.inner)), prepend=0)
+    return np.pad(found, (0, len(target.inner) + 1 - len(found)))
+
+
+def nearest_sketch(
+    target: Target, goal: float, rng: np.random.Generator, show: Callable[[str], None]
+) -> NDArray[np.int32]:
+    """The best graph met by the cross-entropy method, which fits a normal to the best shapes."""
+    knobs = len(Shape._fields)
+    mean, covariance = np.full(knobs, 0.5), _FIRST_SPREAD**2 * np.eye(knobs)
+    tried: list[tuple[float, list[float]]] = []
+    least = np.inf
+    for _ in range(_GENERATIONS):
+        draws = rng.multivariate_normal(mean, covariance, _POPULATION, method="cholesky")
+        for shape in draws.clip(0, 1).tolist():
+            pairs = sketch(target, Shape(*shape), int(rng.integers(SEED_LIMIT)))
+            shells = shells_of(Graph.trusted(target.nodes, pairs), target)
+            tried.append((loss(target, shells), shape))
+            if tried[-1][0] < least:
+                least, best, best_gap = tried[-1][0], pairs, gap(target, shells)
+            show(f"Sketching: {len(tried)} graphs tried, gap {best_gap:.3f}")
+            if best_gap <= goal:
+                return best
+        elite = np.array([shape for _, shape in sorted(tried)[:_ELITE]])
+        steps = elite - mean
+        covariance = _MEMORY * covariance + (1 - _MEMORY) * steps.T @ steps / _ELITE
+        mean = elite.mean(axis=0)
+    return best
