@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from abc_netid.compiled import kernel
 from abc_netid.graph import Graph
 from abc_netid.models.base import EDGES, Model, Parameter, Values
+from abc_netid.models.hazards import CERTAIN, exponential
 from abc_netid.models.sum_tree import draw_item, new_tree, set_weight, total_weight, weight_of
 from abc_netid.streams import below, new_stream
 
@@ -19,14 +20,16 @@ def _grow(
 ) -> NDArray[np.int32]:
     """Each node brings m links, and random ones bring one more, to make `edges` in all.
 
-    A target that is drawn twice leaves the sum tree until the new node is done, so m links take
-    at most 2m draws even where one hub holds nearly all the weight.
+    Targets come from a sum tree. One that is heavy, or drawn twice, leaves it until the new node is
+    done, so m links take at most 2m draws. Up to m hubs that outweigh the whole tree stay out of
+    it: weighted draws come in the order of exponential clocks, so each hub just races the tree.
     """
     stream = new_stream(seed)
     pairs = np.empty((edges, 2), np.int32)
     degree = np.zeros(nodes, np.uint32)
     chosen_by = np.zeros(nodes, np.int32)
     tree = new_tree(nodes)
+    hubs, n_hubs = np.empty(m, np.int32), 0
     # Centred on 1, the weights stay within a float for every gamma and offset in range.
     centre = 1.0 / (math.sqrt(1.0 + offset) * math.sqrt(nodes + offset))
     weights = np.empty(nodes + 1)  # by degree, filled as far as needed
@@ -41,11 +44,24 @@ def _grow(
             pairs[node - 1, 0], pairs[node - 1, 1] = 0, node
     count, spare = m, edges - m * (nodes - m)
     for node in range(m + 1, nodes):
-        links = m + (below(stream, nodes - node) < spare)
+        links = m + (spare > 0 and below(stream, nodes - node) < spare)
         spare -= links - m
         end = count + links
+
+        tree_time, losers = exponential(stream) / total_weight(tree) if n_hubs else 0.0, 0
+        for place in range(n_hubs):
+            hazard = weights[degree[hubs[place]]] * tree_time
+            if hazard > CERTAIN or exponential(stream) < hazard:
+                pairs[count, 0], pairs[count, 1] = hubs[place], node
+                count += 1
+            else:
+                hubs[losers] = hubs[place]
+                losers += 1
         while count < end:
             target = draw_item(tree, stream)
+            while losers:  # the tree has had its turn; clocks have no memory, so these rejoin it
+                losers -= 1
+                set_weight(tree, hubs[losers], weights[degree[hubs[losers]]])
             repeated = chosen_by[target] == node
             if not repeated:
                 chosen_by[target] = node
@@ -53,13 +69,20 @@ def _grow(
                 count += 1
             if count < end and (repeated or 4.0 * weight_of(tree, target) > total_weight(tree)):
                 set_weight(tree, target, 0.0)
+
+        n_hubs, hub_weight = 0, node * weights[m]
         for edge in range(end - links, end):
             target = pairs[edge, 0]
             degree[target] += 1
             if degree[target] > known:
                 known += 1
                 weights[known] = ((known + offset) * centre) ** gamma
-            set_weight(tree, target, weights[degree[target]])
+            weight = weights[degree[target]]
+            if weight > hub_weight and n_hubs < m:
+                hubs[n_hubs], weight = target, 0.0
+                n_hubs += 1
+            if weight != weight_of(tree, target):
+                set_weight(tree, target, weight)
         degree[node] = links
         set_weight(tree, node, weights[links])
     return pairs

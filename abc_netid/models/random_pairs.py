@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from abc_netid.compiled import inlined, kernel
+from abc_netid.models.hazards import exponential
 from abc_netid.streams import Stream, below, new_stream, uniform
 
 
@@ -50,11 +51,11 @@ def _walk(
 ) -> int:
     """Write each pair of one kind to `out` with probability p, and count them."""
     size, larger = nodes // communities, nodes % communities
-    scale = 1.0 / math.log1p(-p)
+    scale = -1.0 / math.log1p(-p)
     count, community, community_end = 0, 0, 0
     u, v, row_end = -1, -1, 0
     while count < len(out):
-        v += 1 + int(math.log(1.0 - uniform(stream)) * scale)
+        v += 1 + int(exponential(stream) * scale)
         while v >= row_end:
             u += 1
             if u == nodes:

@@ -33,8 +33,8 @@ def pp(p_in, p_out):
     return exact.independent_pairs(5, lambda u, v: p_in if BLOCKS[u] == BLOCKS[v] else p_out)
 
 
-def pa(*arguments, **keywords):
-    return exact.preferential_attachment(5, *arguments, **keywords)
+def pa(*arguments, nodes=5, **keywords):
+    return exact.preferential_attachment(nodes, *arguments, **keywords)
 
 
 def ws(edges, p, nodes=5):
@@ -65,6 +65,9 @@ def ws(edges, p, nodes=5):
         (PA, 5, {"m": 2, "gamma": -50}, pa(2, -50), pa(2, -5)),
         (PA, 5, {"m": 2, "offset": -0.9}, pa(2, 1, -0.9), pa(2, 1, -0.7)),
         (PA, 5, {"edges": 5, "gamma": 1.5}, pa(1, 1.5, spare=1), pa(1, 1, spare=1)),
+        (PA, 6, {"m": 1, "gamma": 2}, pa(1, 2, nodes=6), pa(1, 1.7, nodes=6)),
+        (PA, 7, {"m": 2, "gamma": 3.5}, pa(2, 3.5, nodes=7), pa(2, 3, nodes=7)),
+        (PA, 6, {"edges": 7, "gamma": 2}, pa(1, 2, spare=2, nodes=6), pa(1, 1.5, spare=2, nodes=6)),
         (WS, 5, {"k": 2, "p": 0.2}, ws(5, 0.2), ws(5, 0.25)),
         (WS, 5, {"k": 2, "p": 1}, ws(5, 1), ws(5, 0.8)),
         (WS, 5, {"k": 3, "p": 0.3}, ws(7, 0.3), ws(7, 0.45)),

@@ -19,9 +19,8 @@ from abc_netid.models.action_based.scores import (
     refresh_centrality,
 )
 from abc_netid.models.action_based.targets import choose_target
+from abc_netid.models.hazards import CERTAIN, exponential
 from abc_netid.streams import Stream, below, new_stream, uniform
-
-_CERTAIN = 40.0  # a hazard that fails with a chance too small for a float to show
 
 
 @inlined
@@ -49,7 +48,7 @@ def _draw_actors(
             actors[count, 0], actors[count, 1] = members[kind, place], kind
             count += 1
             place += 1
-            wait = -math.log(1.0 - uniform(stream))
+            wait = exponential(stream)
         wait -= (size - place) * hazard
     return count
 
@@ -104,7 +103,7 @@ def run_sweeps(
             running_mix[kind, column] = acting
         for column in range(len(actions)):
             running_mix[kind, column] /= acting
-        hazards[kind] = -math.log1p(-acting) if acting < 1.0 else _CERTAIN
+        hazards[kind] = -math.log1p(-acting) if acting < 1.0 else CERTAIN
     for edge in range(len(start)):
         u, v = np.int64(start[edge, 0]), np.int64(start[edge, 1])
         link(graph, u, v)
