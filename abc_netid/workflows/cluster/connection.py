@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -127,10 +127,21 @@ def _client(address: str, seconds: float, security: Any = None) -> Iterator[Clie
     from distributed import Client
     from distributed.utils import silence_logging_cmgr
 
-    # Whatever goes wrong reaches the user once, in our words.
-    with silence_logging_cmgr(logging.CRITICAL):
+    def close() -> None:
+        with suppress(OSError, AttributeError):
+            client.close(timeout=_SECONDS_TO_CLOSE / 2)
+
+    # Made in two steps, so that one that fails to connect is closed too. Left to the garbage
+    # collector, it can deadlock the next client's start.
+    client = Client.__new__(Client)
+    with ExitStack() as stack:
+        # Whatever goes wrong reaches the user once, in our words.
+        stack.enter_context(silence_logging_cmgr(logging.CRITICAL))
+        stack.callback(close)
         try:
-            client = Client(address, timeout=seconds, security=security, set_as_default=False)
+            Client.__init__(
+                client, address, timeout=seconds, security=security, set_as_default=False
+            )
         except (ValueError, TypeError, RuntimeError) as error:
             raise InputError(
                 f"cannot use the scheduler address {address!r}: {error}. It looks like "
@@ -142,11 +153,7 @@ def _client(address: str, seconds: float, security: Any = None) -> Iterator[Clie
                 f"({error.__cause__ or error}). Check that it runs, and that its address and TLS "
                 "settings are these."
             ) from None
-        try:
-            yield client
-        finally:
-            with suppress(OSError):
-                client.close(timeout=_SECONDS_TO_CLOSE / 2)
+        yield client
 
 
 def _read_address(path: Path, seconds: float) -> str:

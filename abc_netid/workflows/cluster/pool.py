@@ -51,11 +51,9 @@ class DaskPool:
         self._failure: BaseException | None = None
         self._lock = threading.Lock()
         self._cleanup = ExitStack()
-        self._keys = (
-            f"abc_netid-{prefix}-{i}" for prefix in [uuid.uuid4().hex] for i in itertools.count()
-        )
+        self._prefix, self._numbers = f"abc_netid-{uuid.uuid4().hex}", itertools.count()
         self._unsent: deque[tuple[bytes, Future]] = deque()
-        self._tasks: dict[Future, asyncio.Task] = {}
+        self._remotes: dict[Future, distributed.Future] = {}
         self._second_chance = asyncio.Lock()
 
     @property
@@ -124,7 +122,7 @@ class DaskPool:
             if self._client is not None:
                 with suppress(RuntimeError):  # the client's loop has already ended
                     self._watcher.cancel()
-                    for future in list(self._tasks):
+                    for future in list(self._remotes):
                         future.cancel()
 
     def _drop_if_cancelled(self, future: Future) -> None:
@@ -135,48 +133,54 @@ class DaskPool:
     # The rest runs on the event loop.
 
     def _drop(self, future: Future) -> None:
-        if task := self._tasks.get(future):
-            task.cancel()
+        """Releasing wakes the waiting task. Cancelling it would also cancel a shared fetch."""
+        remote = self._remotes.get(future)
+        if remote is not None and not remote.done():
+            remote.release()
 
     def _send(self) -> None:
         calls = [self._unsent.popleft() for _ in range(len(self._unsent))]
-        calls = [(content, future) for content, future in calls if not future.cancelled()]
-        if not calls or self.stopped:
+        contents = {future: content for content, future in calls if not future.cancelled()}
+        if not contents or self.stopped:
             return
         try:
-            remotes = self._start([content for content, _ in calls])
+            self._start(contents)
         except Exception:
             self._lose_scheduler()
             return
-        for (content, future), remote in zip(calls, remotes, strict=True):
-            task = self._tasks[future] = asyncio.create_task(self._deliver(content, remote, future))
-            task.add_done_callback(lambda _, future=future: self._tasks.pop(future))  # type: ignore[misc]
+        for future, content in contents.items():
+            self._client.loop.add_callback(self._deliver, future, content)
 
-    def _start(self, contents: list[bytes]) -> list[distributed.Future]:
-        keys = [next(self._keys) for _ in contents]
-        return self._client.map(pickle.loads, contents, key=keys, pure=False)
+    def _start(self, contents: dict[Future, bytes]) -> None:
+        keys = [f"{self._prefix}-{next(self._numbers)}" for _ in contents]
+        remotes = self._client.map(pickle.loads, list(contents.values()), key=keys, pure=False)
+        self._remotes.update(zip(contents, remotes, strict=True))
 
-    async def _deliver(self, content: bytes, remote: distributed.Future, future: Future) -> None:
+    async def _deliver(self, future: Future, content: bytes) -> None:
         from distributed import KilledWorker
 
         with suppress(InvalidStateError):  # cancelled at the last moment
             try:
                 try:
-                    result = await self._fetch(remote)
+                    result = await self._fetch(future)
                 except KilledWorker:
                     # Dask also blames a batch that only queued behind the deadly one.
                     async with self._second_chance:
-                        result = await self._fetch(*self._start([content]))
+                        if future.cancelled():
+                            return
+                        self._start({future: content})
+                        result = await self._fetch(future)
             except Exception as error:
-                future.set_exception(self._explain(error))
+                if not future.cancelled():
+                    future.set_exception(self._explain(error))
             else:
                 future.set_result(result)
 
-    async def _fetch(self, remote: distributed.Future) -> Any:
+    async def _fetch(self, future: Future) -> Any:
         try:
-            return await self._client.gather(remote, asynchronous=True)
+            return await self._remotes[future]
         finally:
-            remote.release()
+            self._remotes.pop(future).release()
 
     def _explain(self, error: BaseException) -> BaseException:
         from distributed import KilledWorker
