@@ -1,13 +1,22 @@
 """Bytes to text, and errors that say where."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
 
 import webencodings
 
 from abc_netid.errors import InputError
 
 _BLOCK = 1 << 16
+
+
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | PathLike) or "\0" in str(path):
+        raise InputError(f"expected a file's path, not a {type(path).__name__}.")
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises on a name like ~x)
 
 
 def decode(data: bytes) -> str:

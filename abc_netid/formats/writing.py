@@ -1,26 +1,165 @@
-"""A graph to a file."""
+"""A graph to a file that reads back as the same graph, with its isolated nodes and its order."""
 
+import os
+import re
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from functools import partial
+from html import escape
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from abc_netid.errors import InputError
-from abc_netid.graph import Graph
+from abc_netid.formats.roster import spelled, write_roster
+from abc_netid.formats.text import as_path
+from abc_netid.graph import Graph, as_graph
+
+_COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_BLOCK = 1 << 16
+# Neither XML nor GML can hold these, even escaped.
+_UNPRINTABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def check_writable(path: Any) -> None:
-    if not Path(path).parent.is_dir():
-        raise InputError(f"{path}: its folder does not exist")
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse now a path that `write_network` would refuse after slow work."""
+    file = as_path(path)
+    if _suffix(file) not in (*_WRITERS, ".npz") or file.name.lower().endswith(
+        tuple(f".npz{c}" for c in _COMPRESSIONS)
+    ):
+        raise InputError(
+            f"{path}: the extension chooses the format. Use {', '.join(_WRITERS)} "
+            "(each perhaps with .gz, .bz2 or .xz) or .npz."
+        )
+    try:
+        if not file.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {file.parent}. Make it first.")
+        if file.exists() and not file.is_file():
+            raise InputError(f"{path}: this is a folder or a device. Choose another name.")
+        writable = os.access(file.parent, os.W_OK) and (
+            os.access(file, os.W_OK) or not file.exists()
+        )
+    except OSError as error:
+        raise InputError(f"{path}: it cannot be written ({error.strerror}).") from None
+    if not writable:
+        raise InputError(f"{path}: you may not write there. Choose another place.")
 
 
-def write_network(graph: Graph, path: Any) -> None:
+def write_network(graph: Any, path: str | os.PathLike[str]) -> None:
+    """Write anything that `as_graph` takes, in the format that the extension names.
+
+    A file that is there already is replaced only once the new one is whole.
+    """
     check_writable(path)
-    if Path(path).suffix == ".npz":
-        np.savez_compressed(path, format_version=1, n_nodes=graph.n_nodes, edges=graph.edges)
-    elif Path(path).suffix == ".gml":
-        import networkx
+    graph, file = as_graph(graph), as_path(path)
+    if not graph.n_nodes:
+        raise InputError(f"{path}: the graph has no nodes, so there is nothing to write.")
+    target = file.resolve()
+    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        with draft.open("xb") as raw:
+            module = _COMPRESSIONS.get(file.suffix.lower())
+            with import_module(module).open(raw, "wb") if module else nullcontext(raw) as stream:
+                _write(graph, _suffix(file), stream)
+        if target.exists():
+            draft.chmod(target.stat().st_mode)
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: it cannot be written ({error.strerror}).") from None
+    finally:
+        draft.unlink(missing_ok=True)
 
-        networkx.write_gml(graph.to_networkx(), path)
+
+def _suffix(file: Path) -> str:
+    return Path(file.stem if file.suffix.lower() in _COMPRESSIONS else file).suffix.lower()
+
+
+def _write(graph: Graph, suffix: str, stream: IO[bytes]) -> None:
+    if suffix == ".npz":
+        from abc_netid.formats.arrays import write_npz
+
+        write_npz(graph, stream)
     else:
-        np.savetxt(path, graph.edges, "%d")
+        stream.writelines(piece.encode() for piece in _WRITERS[suffix](graph))
+
+
+def _names(graph: Graph) -> list[str]:
+    """Each node's label; none if the labels are just the nodes' numbers."""
+    if graph.labels is None or np.array_equal(graph.labels, np.arange(graph.n_nodes)):
+        return []
+    return [str(label) for label in graph.labels.tolist()]
+
+
+def _spellings(graph: Graph) -> list[str]:
+    """Labels that can serve as ids; none if two nodes share one."""
+    names = _names(graph)
+    return [spelled(name) for name in names] if len(set(names)) == len(names) else []
+
+
+def _rows(template: str, pairs: np.ndarray, ids: np.ndarray | None = None) -> Iterator[str]:
+    """One `%` for a whole block of rows keeps the loop out of Python."""
+    for start in range(0, len(pairs), _BLOCK):
+        block = pairs[start : start + _BLOCK].ravel()
+        yield template * (len(block) // 2) % tuple((block if ids is None else ids[block]).tolist())
+
+
+def _edge_list(separator: str, graph: Graph) -> Iterator[str]:
+    """Comments only where the edges alone would lose something, since some readers refuse them."""
+    spellings = _spellings(graph)
+    if spellings:
+        yield write_roster("#", spellings)
+    elif len(np.unique(graph.edges)) < graph.n_nodes:
+        yield f"# Nodes: {graph.n_nodes} Edges: {graph.n_edges}\n"
+    if separator != " ":
+        yield f"source{separator}target\n"
+    quoted = [f'"{text}"' if " " in text else text for text in spellings]
+    yield from _rows(
+        f"%s{separator}%s\n", graph.edges, np.array(quoted, object) if quoted else None
+    )
+
+
+def _matrix_market(graph: Graph) -> Iterator[str]:
+    yield "%%MatrixMarket matrix coordinate pattern symmetric\n"
+    if spellings := _spellings(graph):
+        yield write_roster("%", spellings)
+    yield f"{graph.n_nodes} {graph.n_nodes} {graph.n_edges}\n"
+    yield from _rows("%d %d\n", graph.edges[:, ::-1] + 1)
+
+
+def _escaped(name: str) -> str:
+    name = escape(_UNPRINTABLE.sub("\ufffd", name))
+    return re.sub(r"[^ -~]", lambda found: f"&#{ord(found[0])};", name)
+
+
+def _gml(graph: Graph) -> Iterator[str]:
+    yield "graph [\n  directed 0\n"
+    for node, name in enumerate(map(_escaped, _names(graph) or map(str, range(graph.n_nodes)))):
+        yield f'  node [ id {node} label "{name}" ]\n'
+    yield from _rows("  edge [ source %d target %d ]\n", graph.edges)
+    yield "]\n"
+
+
+def _graphml(graph: Graph) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    if names := _names(graph):
+        yield '  <key id="label" for="node" attr.name="label" attr.type="string"/>\n'
+    yield '  <graph edgedefault="undirected">\n'
+    for node in range(graph.n_nodes):
+        label = f'<data key="label">{_escaped(names[node])}</data>' if names else ""
+        yield f'    <node id="{node}">{label}</node>\n'
+    yield from _rows('    <edge source="%d" target="%d"/>\n', graph.edges)
+    yield "  </graph>\n</graphml>\n"
+
+
+_WRITERS: dict[str, Callable[[Graph], Iterator[str]]] = {
+    **dict.fromkeys((".txt", ".edges", ".edgelist"), partial(_edge_list, " ")),
+    ".csv": partial(_edge_list, ","),
+    ".tsv": partial(_edge_list, "\t"),
+    ".graphml": _graphml,
+    ".gml": _gml,
+    ".mtx": _matrix_market,
+}

@@ -1,0 +1,175 @@
+"""A table's rows to the ends of its edges: row by row, or in one compiled scan if it is large."""
+
+import re
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import dropwhile
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abc_netid.formats.layout import EdgeLayout, Table, is_rule
+from abc_netid.formats.tables import Row, TextTable
+from abc_netid.formats.text import at_line, shown, start_of
+from abc_netid.graph.numbering import Numbered, number_integers, number_names
+
+# Below this, reading by rows takes less time than loading the kernel does.
+SCAN_FROM_CHARACTERS = 500_000
+
+_NOT_A_NAME = re.compile(r"#N/A|#[A-Z/0]+[!?]|")
+_REMARKED = re.compile(r"^(\d++)\s++#.*")
+_REAL = re.compile(r"[+-]?(?:0|[1-9]\d{0,17})(?:\.\d{0,30})?(?:[eE][+-]?\d\d?)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Ends:
+    """An end's id is `names[key]`, or the key itself where there are no names."""
+
+    keys: NDArray
+    names: list[str] | None
+    comments: int = 0
+
+    def numbered(self, side: int | None = None) -> Numbered:
+        """Labels and node numbers, of both ends or of one side's alone."""
+        if self.names is None:
+            return number_integers(self.keys if side is None else self.keys[:, side])
+        if side is None:
+            return number_names(_tidied(self.names), self.keys)
+        used, keys = number_integers(self.keys[:, side])
+        return number_names(_tidied([self.names[key] for key in used]), keys)
+
+
+def _tidied(names: list[str]) -> list[str]:
+    """One spelling for each id. R writes 100000 as 1e+05, and NumPy writes 1 as 1.000e+00."""
+    names = [
+        _REMARKED.sub(r"\1", name) if "#" in name else normalize("NFC", name) for name in names
+    ]
+    if all(map(_REAL.fullmatch, names)):
+        values = [Decimal(name) for name in names]
+        if all(value == int(value) for value in values):
+            return [str(int(value)) for value in values]
+    return names
+
+
+def read_ends(table: Table, layout: EdgeLayout, *, ragged: bool) -> Ends:
+    """`ragged` allows rows of any width, which could otherwise be lists of neighbours."""
+    large = isinstance(table, TextTable) and len(table.text) >= SCAN_FROM_CHARACTERS
+    if isinstance(table, TextTable) and large and (ends := _scanned(table, layout)):
+        return ends
+    codes: dict[str, int] = {}
+    keys = array("i")
+    source, target = layout.ends
+    for line, cells in dropwhile(lambda row: row[0] < layout.first, table.rows()):
+        if len(cells) != layout.width and not is_rule(cells):
+            _check_width(cells, line, layout, table, ragged)
+        elif len(cells) != layout.width:
+            continue
+        u, v = cells[source], cells[target]
+        if u not in codes or v not in codes:
+            if is_rule(cells) or cells == layout.header:
+                continue
+            _check_ends(u, v, line)
+        keys.extend((codes.setdefault(u, len(codes)), codes.setdefault(v, len(codes))))
+    comments = table.comments if isinstance(table, TextTable) else {}
+    among = sum(line > layout.first and text[0] in "#%" for line, text in comments.items())
+    return Ends(np.array(keys, np.int32).reshape(-1, 2), list(codes), among)
+
+
+def read_neighbours(rows: Iterator[Row]) -> Ends:
+    """Rows that each hold a node and then its neighbours."""
+    codes: dict[str, int] = {}
+    keys = array("i")
+    for _, cells in rows:
+        node, *neighbours = (codes.setdefault(cell, len(codes)) for cell in cells if cell)
+        keys.extend(end for neighbour in neighbours for end in (node, neighbour))
+    return Ends(np.array(keys, np.int32).reshape(-1, 2), list(codes))
+
+
+def _check_ends(u: str, v: str, line: int) -> None:
+    for end in (u, v):
+        if not end or (end[0] == "#" and _NOT_A_NAME.fullmatch(end)):
+            problem = f"the spreadsheet error {end}" if end else "empty"
+            raise at_line(
+                line,
+                f"one end of this edge is {problem}. Complete or remove the row; "
+                "--nodes counts in isolated nodes.",
+            )
+
+
+def _check_width(
+    cells: list[str], line: int, layout: EdgeLayout, table: Table, ragged: bool
+) -> None:
+    row = shown(" ".join(cells))
+    if len(cells) <= max(layout.ends):
+        raise at_line(
+            line,
+            f"{row} has too few fields for an edge. If the file is not cut short, remove the row, "
+            "or use --format adjlist or metis for lists of neighbours.",
+        )
+    if ragged or (len(cells) > layout.width and not any(cells[layout.width :])):
+        return
+    if layout.header and len(cells) <= len(layout.header):
+        unfinished = isinstance(table, TextTable) and not table.text.endswith("\n")
+        if not (
+            isinstance(table, TextTable)
+            and unfinished
+            and len(cells) < layout.width
+            and table.text.count("\n") < line
+        ):
+            return
+    raise at_line(
+        line,
+        f"{row} has {len(cells)} fields, where most rows have {layout.width}. If the file is not "
+        "cut short, quote names that hold the separator, or use --format edgelist to ignore the "
+        "other fields, or --format adjlist or metis for lists of neighbours.",
+    )
+
+
+def _scanned(table: TextTable, layout: EdgeLayout) -> Ends | None:
+    """None unless every row is regular."""
+    from abc_netid.formats.kernels import OUT_OF_ROOM, scan_edges
+
+    if max(layout.ends) >= layout.width:
+        return None
+    data = table.text[start_of(table.text, layout.first) :].encode()
+    data += b"" if data.endswith(b"\n") else b"\n"
+    # A row takes at least `width` bytes. Pages that no row reaches are never touched.
+    keys = np.empty((min(data.count(b"\n"), len(data) // layout.width) + 1, 2), np.int64)
+    rows, room = OUT_OF_ROOM, 1 << 13
+    while rows == OUT_OF_ROOM:
+        room *= 8
+        slots, spans = np.zeros(4 * room, np.int32), np.empty((room, 2), np.int64)
+        rows, n_names, comments = scan_edges(
+            np.frombuffer(data, np.uint8),
+            ord(table.separator),
+            layout.ends,
+            layout.width,
+            keys,
+            slots,
+            spans,
+        )
+    if rows < 0:
+        return None
+    if not n_names:
+        return Ends(keys[:rows], None, comments)
+    names = [data[start:end].decode().strip() for start, end in spans[:n_names].tolist()]
+    header = {layout.header[layout.ends[0]]} if layout.header else set()
+    if any(name in header or _is_irregular(name, table) for name in names):
+        return None
+    ids, codes = number_integers(keys[:rows] + n_names)
+    spelled = [
+        names[n_names - 1 - id_] if id_ < n_names else str(id_ - n_names) for id_ in ids.tolist()
+    ]
+    return Ends(codes, spelled, comments)
+
+
+def _is_irregular(name: str, table: TextTable) -> bool:
+    """Whether the row reader might skip or refuse a row with this name, or split it otherwise."""
+    return (
+        not name[:1].isalnum()
+        and (is_rule([name]) or bool(table.comment.match(name)) or name[0] == '"')
+        or "\t" in name
+    )

@@ -1,0 +1,221 @@
+"""Edge lists, edge tables and matrices, in text or in a workbook, and what their comments say."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+
+from abc_netid.errors import InputError
+from abc_netid.formats.edge_rows import Ends, read_ends, read_neighbours
+from abc_netid.formats.layout import Columns, EdgeLayout, Table, find_layout, sample_rows
+from abc_netid.formats.listing import Listing, check_claim, check_count, counted
+from abc_netid.formats.matrices import MatrixLayout, is_one, read_matrix
+from abc_netid.formats.roster import read_roster
+from abc_netid.formats.tables import NUMBER, Row, Sheet, TextTable
+from abc_netid.formats.text import at_line, naming, shown
+from abc_netid.graph import Graph
+from abc_netid.graph.columns import is_weight, named_ends, plain
+from abc_netid.graph.numbering import as_labels, join_sides, widen
+
+_SNAP_COUNTS = re.compile(r"#\s*nodes:\s*(\d{1,30}),?\s+edges:\s*(\d{1,30})\b", re.I)
+_KONECT_KIND = re.compile(r"%\s*(sym|asym|bip)(?:\s+([\w-]+))?$")
+_KONECT_COUNTS = re.compile(r"%\s*(\d{1,30})\s+(\d{1,30})\s+(\d{1,30})$")
+
+
+def read_workbook(sheets: list[Sheet], format: str | None, columns: Columns | None) -> Listing:
+    """The sheet called Edges, or else the only one that holds a network."""
+    chosen = [s for s in sheets if re.match("edge|link|tie", plain(s.name))][:2]
+    if len(sheets) > 1 and len(chosen) != 1:
+        chosen = [sheet for sheet in sheets if _is_plainly_a_network(sheet, format, columns)]
+        chosen = chosen or [s for s in sheets if len(s.cells) > 1 and len(s.cells[0][1]) > 1]
+    if len(sheets) > 1 and len(chosen) != 1:
+        names = ", ".join(shown(sheet.name) for sheet in (chosen or sheets)[:8])
+        raise InputError(f"which sheet holds the network ({names})? Rename that one to Edges.")
+    sheet = (chosen or sheets)[0]
+    with naming(f"sheet {sheet.name!r}"):
+        listing = read_table(sheet, format, columns)
+    if len(sheets) > 1:
+        listing.remarks.append(f"read only the sheet {sheet.name!r}")
+    return listing
+
+
+def _is_plainly_a_network(sheet: Sheet, format: str | None, columns: Columns | None) -> bool:
+    try:
+        layout = find_layout(sheet, sample_rows(sheet) or sheet.cells, format, columns)
+    except InputError:
+        return False
+    if isinstance(layout, MatrixLayout):
+        return True
+    return bool(layout.header and (columns or named_ends(layout.header)))
+
+
+def read_table(table: Table, format: str | None, columns: Columns | None) -> Listing:
+    if format == "adjlist":
+        return Listing(format, *read_neighbours(table.rows()).numbered())
+    rows = sample_rows(table)
+    comments = dict(table.comments) if isinstance(table, TextTable) else {}
+    if roster := read_roster(comments):
+        return _read_our_own(table, rows, roster, comments)
+    if not any(cells[:2] != ["source", "target"] for _, cells in rows):
+        listing = Listing("edgelist", np.empty(0, np.int64), np.empty((0, 2), np.int32))
+        _hold_to_counts(listing, comments)
+        if len(listing.labels):
+            return listing
+    if not rows:
+        raise at_line(
+            max(comments, default=1),
+            "the file ends with no edge. Quote any name that starts with # or %.",
+        )
+    layout = find_layout(table, rows, format, columns)
+    if isinstance(layout, MatrixLayout):
+        listing = read_matrix(table.rows(), layout, format)
+    else:
+        above = {line: text for line, text in comments.items() if line < layout.first}
+        listing = _read_edges(table, rows, layout, above, format, guessed=not (format or columns))
+    heads = layout.names if isinstance(layout, MatrixLayout) else layout.header
+    if (titles := sum(line < layout.first for line, _ in rows) - bool(heads)) > 0:
+        listing.remarks.append(f"skipped {counted(titles, 'title row')}")
+    return listing
+
+
+def _read_edges(
+    table: Table,
+    rows: list[Row],
+    layout: EdgeLayout,
+    comments: Mapping[int, str],
+    format: str | None,
+    *,
+    guessed: bool,
+) -> Listing:
+    konect = next(filter(None, map(_KONECT_KIND.match, comments.values())), None)
+    kind = konect[1] if konect else ""
+    ends = read_ends(table, layout, ragged=not guessed or bool(konect))
+    if format == "bipartite" or kind == "bip":
+        listing = _two_mode(ends, comments)
+    else:
+        listing = Listing("edgelist", *ends.numbered())
+        _hold_to_counts(listing, comments)
+    body = [cells for line, cells in rows if line >= layout.first]
+    if layout.header:
+        listing.columns = [layout.header[end] for end in layout.ends if end < len(layout.header)]
+        listing.weighted = any(map(is_weight, layout.header))
+    else:
+        thirds = [cells[2] for cells in body if len(cells) > 2 and 2 not in layout.ends]
+        listing.weighted = any(NUMBER.fullmatch(cell) and not is_one(cell) for cell in thirds)
+        if guessed and not listing.sides and rows[0][0] == layout.first:
+            _check_first_row(listing, rows[0], layout)
+    listing.directed = (
+        kind == "asym"
+        or any(re.match(r"#\s*directed", text, re.I) for text in comments.values())
+        or ("directed" in map(plain, body[0][2:]))
+    )
+    if ends.comments:
+        listing.remarks.append(f"skipped {counted(ends.comments, 'comment line')} among the edges")
+    if listing.labels.dtype == object and len(listing.labels) > 3:
+        words = [
+            label
+            for label in listing.labels[-4:].tolist() + listing.labels[:1].tolist()
+            if not label.isdigit()
+        ]
+        if len(words) == 1 and sum(map(str.isdigit, listing.labels)) == len(listing.labels) - 1:
+            listing.remarks.append(
+                f"took {shown(words[0])} for a node, though the other ids are numbers"
+            )
+    return listing
+
+
+def _two_mode(ends: Ends, comments: Mapping[int, str]) -> Listing:
+    sides = [ends.numbered(side) for side in (0, 1)]
+    for line, text in comments.items():
+        if counts := _KONECT_COUNTS.match(text):
+            edges, *sizes = map(int, counts.groups())
+            check_claim(line, sum(sizes), edges)
+            check_count(line, "edge", edges, len(ends.keys))
+            for side, size in enumerate(sizes):
+                check_count(line, "node", size, max(size, len(sides[side][0])))
+                sides[side] = widen(*sides[side], size, (1, 0))
+    (left, sources), (right, targets) = sides
+    joined = join_sides(left, right, np.column_stack([sources, targets]))
+    return Listing("bipartite", *joined, sides=(len(left), len(right)))
+
+
+def _hold_to_counts(listing: Listing, comments: Mapping[int, str]) -> None:
+    """Check the counts in a SNAP or KONECT header, and add the isolated nodes that they imply."""
+    for line, text in comments.items():
+        if snap := _SNAP_COUNTS.match(text):
+            nodes, edges = map(int, snap.groups())
+        elif (konect := _KONECT_COUNTS.match(text)) and konect[2] == konect[3]:
+            edges, nodes = int(konect[1]), int(konect[2])
+        else:
+            continue
+        check_claim(line, nodes, edges)
+        if edges != len(listing.pairs) and edges not in _other_counts(listing):
+            check_count(line, "edge", edges, len(listing.pairs))
+        check_count(line, "node", nodes, max(nodes, len(listing.labels)))
+        firsts = (0, 1) if snap else (1, 0)
+        listing.labels, listing.pairs = widen(listing.labels, listing.pairs, nodes, firsts)
+        return
+
+
+def _other_counts(listing: Listing) -> tuple[int, ...]:
+    """A header may count an edge once where the rows give it both ways, with or without loops."""
+    edges = Graph(len(listing.labels), listing.pairs).n_edges
+    loops = len(np.unique(listing.pairs[listing.pairs[:, 0] == listing.pairs[:, 1]]))
+    return edges, edges + loops
+
+
+def _check_first_row(listing: Listing, row: Row, layout: EdgeLayout) -> None:
+    """With nothing to mark a header, doubt a first row that is unlike the other edges."""
+    line, cells = row
+    ends, labels = [cells[end] for end in layout.ends], listing.labels
+    degrees = np.bincount(listing.pairs.ravel(), minlength=len(labels))
+    if labels.dtype != object:
+        n, m = labels[listing.pairs[0]].tolist()
+        if (
+            len(labels) > 10
+            and m == len(listing.pairs) - 1 == labels[-1]
+            and labels[-2] <= n
+            and degrees[-1] == 1
+            and m > n + 1
+        ):
+            raise at_line(
+                line,
+                f"{shown(' '.join(ends))} may be an edge, or the counts of nodes and edges. "
+                "Put # before it if it is counts; otherwise use --format edgelist.",
+            )
+        return
+    alone = (degrees[listing.pairs] == 1).all(axis=1)
+    if not alone[0] or 2 * alone.sum() > len(alone):
+        return
+    others = np.delete(labels, listing.pairs[0]).tolist()
+    shapes = set(map(_shape, others[:: len(others) // 1000 + 1]))
+    if not all(_shape(end) in shapes and (len(end) == 1 or "0" in _shape(end)) for end in ends):
+        raise at_line(
+            line,
+            f"{shown(ends[0])} and {shown(ends[1])} appear nowhere else, so they may be a header "
+            f"or an edge. Use --columns {shown(','.join(ends))} if a header, "
+            f"or --columns {layout.ends[0] + 1},{layout.ends[1] + 1} if an edge.",
+        )
+
+
+def _shape(name: str) -> str:
+    """`YBR236C` and `YAL1W` have one shape."""
+    return (
+        re.sub(r"\d+", "0", re.sub(r"[a-z]{2,}", "aa", re.sub(r"[A-Z]+", "A", name)))
+        if len(name) > 1
+        else "."
+    )
+
+
+def _read_our_own(
+    table: Table, rows: list[Row], roster: dict[str, str], comments: Mapping[int, str]
+) -> Listing:
+    """A file whose comments declare its nodes. Rows that were added since may bring new ones."""
+    headed = bool(rows) and rows[0][1][:2] == ["source", "target"]
+    first = rows[0][0] + headed if rows else max(comments) + 1
+    ends = read_ends(table, EdgeLayout(first, (0, 1), 2, None), ragged=True)
+    ids, keys = (ends.names, ends.keys) if ends.names is not None else ends.numbered()
+    numbers = {spelling: number for number, spelling in enumerate(roster)}
+    nodes = np.array([numbers.setdefault(str(id_), len(numbers)) for id_ in ids], np.int32)
+    labels = as_labels([roster.get(spelling, spelling) for spelling in numbers])
+    return Listing("edgelist", labels, nodes[keys])

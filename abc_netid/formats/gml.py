@@ -1,0 +1,80 @@
+"""GML. The parser is ours because networkx refuses files with no labels or a repeated edge."""
+
+import html
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from abc_netid.errors import InputError
+from abc_netid.formats.listing import Declared, Listing
+from abc_netid.formats.text import at_line, line_of, shown
+
+MAX_DEPTH = 100
+
+_GAP = r"(?:\s++|\#[^\n]*+)*+"
+_ITEM = re.compile(
+    rf"""{_GAP}(?:
+        (?P<key>[^\s\[\]"]++){_GAP}(?:(?P<open>\[)|"(?P<text>[^"]*+)"|(?P<word>[^\s\[\]"]++))
+        |(?P<close>\])|(?P<end>\Z)|(?P<junk>\S++))""",
+    re.VERBOSE,
+)
+_ENTITY = re.compile(r"&#?\w{1,10};")
+
+
+def read_gml(text: str) -> Listing:
+    declared, directed, weighted, graphs = Declared(), False, False, 0
+    line_at = partial(line_of, text)
+    for kind, place, fields in _blocks(text):
+        if kind == "graph":
+            directed, graphs = fields.get("directed") == "1", graphs + 1
+            if graphs > 1:
+                raise at_line(line_at(place), "a second graph starts. Keep one to a file.")
+        elif kind == "edge" and "source" in fields and "target" in fields:
+            declared.add_edge(fields["source"], fields["target"], place)
+            weighted = weighted or "weight" in fields or "value" in fields
+        elif kind == "edge" or "id" not in fields:
+            needs = "a source and a target" if kind == "edge" else "an id"
+            raise at_line(line_at(place), f"this {kind} needs {needs}.")
+        elif not declared.add_node(fields["id"], _label(fields)):
+            raise at_line(line_at(place), f"a second node has the id {shown(fields['id'])}.")
+    if not graphs:
+        raise InputError("there is no `graph [` block, so it is not GML. Set --format.")
+    return Listing("gml", *declared.resolve(line_at), directed, weighted)
+
+
+def _label(fields: dict[str, str]) -> str | None:
+    label = fields.get("label", fields.get("name"))
+    return label and _ENTITY.sub(lambda entity: html.unescape(entity[0]), label)
+
+
+def _blocks(text: str) -> Iterator[tuple[str, int, dict[str, str]]]:
+    """Each graph, and each of its nodes and edges, as it closes: its kind, place and fields."""
+    stack: list[tuple[str, int, dict[str, str]]] = []
+    fields: dict[str, str] = {}
+    for item in _ITEM.finditer(text):
+        match item.lastgroup:
+            case "word" | "text" as kind:
+                fields.setdefault(item["key"].lower(), item[kind])
+            case "open":
+                fields = {}
+                stack.append((item["key"].lower(), item.start("key"), fields))
+                if len(stack) > MAX_DEPTH:
+                    problem = f"lists are nested past the limit of {MAX_DEPTH}."
+                    raise at_line(line_of(text, item.end()), problem)
+            case "close" if stack:
+                block = stack.pop()
+                fields = stack[-1][2] if stack else {}
+                if block[0] in ("node", "edge") and len(stack) == 1 and stack[0][0] == "graph":
+                    yield block
+                elif block[0] == "graph" and not stack:
+                    yield block
+                elif block[0] in ("node", "edge") and "graph" not in (b[0] for b in stack[:1]):
+                    raise at_line(line_of(text, block[1]), f"this {block[0]} is outside the graph.")
+            case "end" if not stack:
+                return
+            case "end":
+                problem = f"the file ends inside {shown(stack[-1][0])}. It is cut short"
+                raise at_line(line_of(text, item.start()), f"{problem}: fetch it again.")
+            case _:
+                problem = f"expected a key and its value, not {shown(item[0].split()[-1])}."
+                raise at_line(line_of(text, item.end()), f"{problem} Is the file cut short?")

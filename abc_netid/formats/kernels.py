@@ -1,0 +1,115 @@
+"""The compiled scan of a large edge list.
+
+It is fast because it passes over the bytes once and makes no object for a row or cell: an integer
+id is its own key, and a name is looked up in a hash table that points into the file. It reads
+regular rows only. At anything else it gives up, and the row reader, which defines what a table
+means and words the errors, takes over.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abc_netid.compiled import inlined, kernel
+
+_TAB, _NEWLINE, _SPACE, _QUOTE, _HASH, _PERCENT, _ZERO, _BRACE = b'\t\n "#%0{'
+_MOST_DIGITS = 18
+_MOST_PROBES = 200
+
+GAVE_UP, OUT_OF_ROOM = -1, -2
+
+
+@inlined
+def _name_number(
+    data: NDArray, start: int, end: int, slots: NDArray, spans: NDArray, names: int
+) -> int:
+    """The number of the name data[start:end], which is `names` if it is new."""
+    code = np.uint64(14695981039346656037)  # FNV-1a
+    for at in range(start, end):
+        code = (code ^ np.uint64(data[at])) * np.uint64(1099511628211)
+    for probe in range(_MOST_PROBES):
+        slot = (np.int64((code ^ (code >> np.uint64(29))) >> np.uint64(2)) + probe) & (
+            len(slots) - 1
+        )
+        name = slots[slot] - 1
+        if name < 0:
+            slots[slot], spans[names, 0], spans[names, 1] = names + 1, start, end
+            return names
+        if spans[name, 1] - spans[name, 0] == end - start:
+            shift, at = spans[name, 0] - start, start
+            while at < end and data[at] == data[at + shift]:
+                at += 1
+            if at == end:
+                return name
+    return GAVE_UP
+
+
+@kernel
+def scan_edges(
+    data: NDArray[np.uint8],
+    separator: int,
+    ends: tuple[int, int],
+    width: int,
+    keys: NDArray[np.int64],
+    slots: NDArray[np.int32],
+    spans: NDArray[np.int64],
+) -> tuple[int, int, int]:
+    """Fill `keys` with each row's ends: an integer as itself, and name k as -1 - k.
+
+    `data` ends with a newline, and name k lies at `spans[k]`. Returns the number of rows (or why
+    it stopped), of names and of comment lines.
+    """
+    spaced = separator == _SPACE
+    other = _TAB if spaced else separator
+    at, rows, names, comments = 0, 0, 0, 0
+    while at < len(data):
+        column = 0
+        if (data[at] == _HASH or data[at] == _PERCENT) and data[at + 1] == _SPACE:
+            comments += 1
+            while data[at] != _NEWLINE:
+                at += 1
+        more = data[at] != _NEWLINE
+        while more:
+            while data[at] == _SPACE or (spaced and data[at] == _TAB):
+                at += 1
+            if spaced and column > 1 and (data[at] == _BRACE or data[at] == _HASH):
+                while data[at] != _NEWLINE:
+                    at += 1
+            if spaced and data[at] == _NEWLINE:
+                break
+            quoted = data[at] == _QUOTE
+            at += quoted
+            start, value = at, 0
+            while np.uint8(data[np.uint64(at)] - _ZERO) < 10:
+                value = 10 * value + data[np.uint64(at)] - _ZERO
+                at += 1
+            digits = at - start
+            stop, also = (_QUOTE, _QUOTE) if quoted else (separator, other)
+            while data[at] != stop and data[at] != also and data[at] != _NEWLINE:
+                at += 1
+            if column == ends[0] or column == ends[1]:
+                padded = digits > 1 and data[start] == _ZERO
+                if digits != at - start or not 0 < digits <= _MOST_DIGITS or padded:
+                    if names == len(spans):
+                        return OUT_OF_ROOM, 0, 0
+                    name = _name_number(data, start, at, slots, spans, names)
+                    if name < 0:
+                        return GAVE_UP, 0, 0
+                    names += name == names
+                    value = -1 - name
+                keys[rows, np.int64(column == ends[1])] = value
+            elif column == 0 and (data[start] == _HASH or data[start] == _PERCENT):
+                return GAVE_UP, 0, 0
+            if quoted:
+                if data[at] != _QUOTE:
+                    return GAVE_UP, 0, 0
+                at += 1
+            column += 1
+            more = data[at] != _NEWLINE
+            if more and data[at] != separator and data[at] != other:
+                return GAVE_UP, 0, 0
+            at += more
+        at += 1
+        if column != 0 and column != width:
+            return GAVE_UP, 0, 0
+        rows += column != 0
+    return rows, names, comments

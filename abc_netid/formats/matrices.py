@@ -1,0 +1,154 @@
+"""Adjacency matrices in a table, with or without the names of their rows and columns."""
+
+import re
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import dropwhile
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abc_netid.errors import InputError
+from abc_netid.formats.listing import Listing
+from abc_netid.formats.tables import NUMBER, Row
+from abc_netid.formats.text import at_line, shown
+from abc_netid.graph.numbering import as_labels, join_sides
+
+_ONES = {"1", "1.0", "true", "x"}
+_ZEROS = {"0", "0.0", "false", "", "na", "nan", "n/a", "#n/a", "null", "none", "-", "."}
+_ZERO = re.compile(r"[+-]?[0.,]++(?:[eE][+-]?\d++)?")
+_AMOUNT = re.compile(r"[+-]?\d[\d.,\s]*+")
+
+
+@dataclass(frozen=True)
+class MatrixLayout:
+    """`names` heads the columns of values, which start at column `left` of line `first`."""
+
+    first: int
+    left: int
+    width: int
+    names: list[str] | None
+
+
+def is_zero(cell: str) -> bool:
+    """Nothing, or a value that is missing, is no edge either."""
+    return cell.lower() in _ZEROS or bool(_ZERO.fullmatch(cell))
+
+
+def is_value(cell: str) -> bool:
+    return bool(NUMBER.fullmatch(cell) or _AMOUNT.fullmatch(cell)) or is_zero(cell) or is_one(cell)
+
+
+def is_one(cell: str) -> bool:
+    return cell.lower() in _ONES or bool(re.fullmatch(r"1[.,]0++(?:[eE]\+0++)?", cell))
+
+
+def nonzero_columns(cells: list[str], line: int) -> list[int]:
+    """Each distinct spelling is judged once, since a row has few."""
+    edges = {cell for cell in set(cells) if not is_zero(cell)}
+    if wrong := [cell for cell in edges if not is_value(cell)]:
+        raise at_line(
+            line, f"{shown(min(wrong))} in a matrix is not a number. Write 0 for no edge."
+        )
+    return [column for column, cell in enumerate(cells) if cell in edges]
+
+
+def node_key(name: str) -> str:
+    """A name as it survives R, which heads columns `X1`, `V1` or `New.York`."""
+    return re.sub(r"^[xv](?=\d)|[\W_]+", "", normalize("NFC", name).casefold())
+
+
+def read_matrix(rows: Iterator[Row], layout: MatrixLayout, format: str | None) -> Listing:
+    names, targets, degrees, weighted, line = [], array("i"), [], False, layout.first
+    end = layout.left + layout.width
+    for line, cells in dropwhile(lambda row: row[0] < layout.first, rows):
+        if len(cells) < end or any(cells[end:]):
+            problem = f"this row has {len(cells) - layout.left:,} values, not {layout.width:,}."
+            raise at_line(line, f"{problem} Is the file cut short?")
+        if layout.left and not cells[0]:
+            raise at_line(line, "this row of the matrix has no name. Name or remove it.")
+        values = cells[layout.left : end]
+        columns = nonzero_columns(values, line)
+        weighted = weighted or not all(map(is_one, {values[column] for column in columns}))
+        names += cells[: layout.left]
+        targets.extend(columns)
+        degrees.append(len(columns))
+    pairs = np.column_stack([np.repeat(np.arange(len(degrees)), degrees), targets]).astype(np.int32)
+    order = _column_order(names, layout, len(degrees), format, line)
+    if order is not None:
+        labels = as_labels(names or layout.names or range(1, layout.width + 1))
+        pairs[:, 1] = order[pairs[:, 1]]
+        listing = Listing("matrix", labels, pairs, weighted=weighted)
+        listing.fold()
+        return listing
+    if not format and not (names and layout.names):
+        _check_not_cut(pairs, len(degrees), layout.width, line)
+    left = as_labels(names or range(1, len(degrees) + 1))
+    right = as_labels(layout.names or range(1, layout.width + 1))
+    sides = len(left), len(right)
+    return Listing("biadjacency", *join_sides(left, right, pairs), weighted=weighted, sides=sides)
+
+
+def _column_order(
+    names: list[str], layout: MatrixLayout, height: int, format: str | None, line: int
+) -> NDArray | None:
+    """The row of each column's node, or None if the columns are other nodes."""
+    square = height == layout.width
+    if format == "biadjacency":
+        return None
+    if names and layout.names:
+        if names == layout.names:
+            return np.arange(height)
+        for key in (str, node_key):
+            rows = {key(name): row for row, name in enumerate(names)}
+            columns = [key(name) for name in layout.names]
+            if square and len(rows) == height and set(columns) == set(rows):
+                return np.array([rows[name] for name in columns])
+        if square and (columns == list(map(node_key, names)) or _are_counted(columns, names)):
+            return np.arange(height)
+        if not format and len(rows.keys() & set(columns)) > min(height, layout.width) / 2:
+            raise _unmatched(names, layout.names, line)
+    elif square:
+        return np.arange(height)
+    if format and not square:
+        raise at_line(
+            line,
+            f"the matrix has {height:,} rows and {layout.width:,} columns. "
+            "If they are different nodes, use --format biadjacency.",
+        )
+    return np.arange(height) if format else None
+
+
+def _are_counted(columns: list[str], rows: list[str]) -> bool:
+    """Whether one side has only the numbers that R or pandas gives a side with no names."""
+    counts = [[str(n) for n in range(first, first + len(rows))] for first in (0, 1)]
+    return columns in counts or rows in counts
+
+
+def _unmatched(rows: list[str], columns: list[str], line: int) -> InputError:
+    for names, others, problem in ((columns, rows, "row"), (rows, columns, "column")):
+        keys = set(map(node_key, others))
+        if lone := [name for name in names if node_key(name) not in keys]:
+            found = f"{shown(lone[0])} has no {problem}"
+            break
+    else:
+        found = "a name is repeated"
+    return at_line(
+        line,
+        f"the matrix ends, and {found}. Complete it, and remove any totals; "
+        "if rows and columns are different nodes, use --format biadjacency.",
+    )
+
+
+def _check_not_cut(pairs: NDArray, height: int, width: int, line: int) -> None:
+    """The top of a square matrix has an empty diagonal and is symmetric, as far as it goes."""
+    block = Listing("matrix", np.arange(height), pairs[pairs[:, 1] < height])
+    block.fold()
+    if height < width and not block.directed and not (pairs[:, 0] == pairs[:, 1]).any():
+        raise at_line(
+            line,
+            f"the matrix ends after {height:,} of {width:,} rows, and seems cut short. "
+            "If rows and columns are different nodes, use --format biadjacency.",
+        )

@@ -1,0 +1,131 @@
+"""Pajek's .net, and the first network of a .paj project."""
+
+import re
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from abc_netid.errors import InputError
+from abc_netid.formats.listing import Listing, check_claim, check_count, whole
+from abc_netid.formats.matrices import nonzero_columns
+from abc_netid.formats.tables import Row
+from abc_netid.formats.text import at_line, numbered_lines, shown
+from abc_netid.graph.numbering import as_labels
+
+_CELL = re.compile(r'"([^"]*+)"|(\S++)')
+_EDGE_SECTIONS = ("edges", "arcs", "edgeslist", "arcslist", "matrix")
+_ABOUT_NODES = ("partition", "vector", "permutation", "cluster", "hierarchy")
+
+
+@dataclass
+class _Section:
+    line: int
+    name: str
+    arguments: list[str]
+    lines: list[tuple[int, str]] = field(default_factory=list)
+
+    def rows(self) -> Iterator[Row]:
+        for number, line in self.lines:
+            yield number, [a or b for a, b in _CELL.findall(line)] if '"' in line else line.split()
+
+
+def read_pajek(text: str) -> Listing:
+    vertices, *sections = _network_sections(text)
+    n_nodes = whole("".join(vertices.arguments[:1]), vertices.line, "the number of vertices")
+    check_claim(vertices.line, n_nodes)
+    left = 0
+    if vertices.arguments[1:] and vertices.arguments[1].isdigit():
+        left = whole(vertices.arguments[1], vertices.line, "the size of the first mode") % max(
+            n_nodes, 1
+        )
+    ids = _Ids(n_nodes, vertices)
+    listing = Listing(
+        "pajek", ids.labels(), np.empty(0), sides=(left, n_nodes - left) if left else None
+    )
+    ends = array("i")
+    for section in sections:
+        listing.directed |= section.name.startswith("arcs") and bool(section.lines)
+        if section.name == "matrix":
+            _read_matrix(section, n_nodes, left, ends)
+            continue
+        for line, cells in section.rows():
+            if section.name.endswith("list"):
+                source, *targets = (ids.number(cell, line) for cell in cells)
+                ends.extend(end for target in targets for end in (source, target))
+            elif len(cells) < 2:
+                raise at_line(line, "an edge needs two vertices. Is the file cut short?")
+            else:
+                ends.extend((ids.number(cells[0], line), ids.number(cells[1], line)))
+                listing.weighted |= len(cells) > 2 and cells[2] not in ("1", "1.0")
+        if section.name in ("edges", "arcs") and "".join(section.arguments).isdigit():
+            claimed = whole(section.arguments[0], section.line, "the number of edges")
+            check_count(section.line, "edge", claimed, len(section.lines))
+    listing.pairs = np.array(ends, np.int32).reshape(-1, 2)
+    return listing
+
+
+def _network_sections(text: str) -> list[_Section]:
+    """The *Vertices section, then each section of edges."""
+    sections: list[_Section] = []
+    number = 1
+    for number, line in numbered_lines(text):
+        line = line.strip()
+        if line.startswith("*"):
+            name, *arguments = line[1:].lower().split() or [""]
+            sections.append(_Section(number, name, arguments))
+        elif line and line[0] not in "%#" and sections:
+            sections[-1].lines.append((number, line))
+    kept: list[_Section] = []
+    for before, section in zip([None, *sections], sections, strict=False):
+        if section.name in ("network", *_ABOUT_NODES) or (before and before.name in _ABOUT_NODES):
+            continue
+        if section.name == "vertices" and kept:
+            raise at_line(section.line, "a second network starts. Keep one to a file.")
+        if section.name not in (_EDGE_SECTIONS if kept else ["vertices"]):
+            expected = "*Edges, *Arcs, their lists or *Matrix" if kept else "*Vertices"
+            raise at_line(section.line, f"expected {expected}, not {shown('*' + section.name)}.")
+        kept.append(section)
+    if not kept:
+        raise InputError("there is no *Vertices line, so it is not a Pajek file. Set --format.")
+    if len(kept) == 1:
+        raise at_line(number, "the file ends before its *Edges or *Arcs. Is it cut short?")
+    return kept
+
+
+class _Ids:
+    """The vertices count from 1, or from 0 where they say so. Edges may also use their names."""
+
+    def __init__(self, n_nodes: int, vertices: _Section) -> None:
+        rows = list(vertices.rows())
+        self.n_nodes = n_nodes
+        self.first = 0 if rows and rows[0][1][0] == "0" else 1
+        self.by_name: dict[str, int] = {}
+        self.names = {self.number(row[0], line): row[1] for line, row in rows if len(row) > 1}
+        self.by_name = {name: number for number, name in self.names.items()}
+
+    def number(self, cell: str, line: int) -> int:
+        if cell in self.by_name and not cell.isdigit():
+            return self.by_name[cell]
+        number = whole(cell, line, "a vertex") - self.first
+        if not 0 <= number < self.n_nodes:
+            span = f"{self.first} to {self.n_nodes + self.first - 1}"
+            raise at_line(line, f"vertex {cell} is outside the header's {span}. Correct either.")
+        return number
+
+    def labels(self) -> np.ndarray:
+        if not self.names:
+            return np.arange(self.first, self.n_nodes + self.first)
+        return as_labels([self.names.get(node, node + self.first) for node in range(self.n_nodes)])
+
+
+def _read_matrix(section: _Section, n_nodes: int, left: int, ends: array) -> None:
+    """A long row may be wrapped, so the values are counted and not the lines."""
+    width, seen = n_nodes - left, 0
+    for line, cells in section.rows():
+        for column in nonzero_columns(cells, line):
+            row, column = divmod(seen + column, max(width, 1))
+            ends.extend((row, left + column))
+        seen += len(cells)
+    check_count(section.line, "value", (left or n_nodes) * width, seen)
