@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from abc_netid.errors import InputError, unknown
 from abc_netid.formats.fasta import is_fasta, read_fasta
 from abc_netid.formats.points_header import split_header
-from abc_netid.formats.tables import Row, text_table
+from abc_netid.formats.tables import NUMBER, Row, text_table
 from abc_netid.formats.text import at_line, decode, shown
 from abc_netid.formats.unpacking import unpack
 from abc_netid.notes import note
@@ -95,7 +95,7 @@ def _table(rows: list[Row], header: bool | None, square: bool) -> Table:
         raise InputError("it holds only comments. Is it the right file?")
     width = Counter(len(cells) for _, cells in rows[::-1]).most_common(1)[0][0]
     if square and header is None and len(rows) == width:
-        header = False
+        header = not NUMBER.fullmatch(rows[0][1][0])
     names, rows = split_header(rows, width, header)
     if names is not None:
         # Files that were joined end to end repeat their header.

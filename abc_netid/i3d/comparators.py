@@ -47,7 +47,7 @@ class Comparison:
         centre: bool,
         size: Mapping[str, int],
     ) -> Comparison:
-        """`totals` is indexed by radius, and `boxes` by side. The first of `size` counts centres."""
+        """`totals` is indexed by radius, and `boxes` by side. `size` starts with the centres."""
 
         def slope(values: Integers) -> Floats:
             with np.errstate(divide="ignore", invalid="ignore"):

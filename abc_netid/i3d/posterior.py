@@ -33,23 +33,35 @@ _ONE_SIGMA = math.erf(math.sqrt(0.5))
 
 @dataclass(frozen=True)
 class Counts:
-    """For each pair of radii, the totals n within `inner` and k within `outer`."""
+    """For each pair of radii, the totals n within `inner` and k within `outer`.
+
+    The posterior divides them by `dependence`: by 2, since each pair is seen from both ends.
+    """
 
     n: Floats
     k: Floats
     inner: NDArray[np.int64]
     outer: NDArray[np.int64]
     centre: bool
+    dependence: float = 2.0
+
+    def likeliest(self) -> float:
+        """The maximum-likelihood dimension."""
+        if len(self.k) > 1 and (self.n < self.k).any():
+            peak = float(np.mean(_bulk(self.log_likelihood, 1e-8)))
+            return peak if peak > 1e-6 else 0.0
+        first = self.n[0], self.k[0], self.inner[0], self.outer[0]
+        return float(estimate_dimension(*first, self.centre))
 
     def log_likelihood(self, dimension: Floats) -> Floats:
-        """Of the halved counts, and relative to a perfect fit, so that huge ones keep digits."""
+        """Relative to a perfect fit, so that huge ones keep digits."""
         from scipy.special import xlog1py
 
         p = volume_ratio(dimension[:, None], self.inner, self.outer, self.centre)
         share = self.n / self.k
         inside = xlog1py(self.n, (p - share) / np.where(share > 0, share, 1))
         outside = xlog1py(self.k - self.n, (share - p) / np.where(share < 1, 1 - share, 1))
-        return 0.5 * (inside + outside).sum(axis=1)
+        return (inside + outside).sum(axis=1) / self.dependence
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,16 +105,12 @@ class Estimate:
         heights = log_posterior(grid)
         density = np.exp(heights - heights.max()) / grid
         density /= np.trapezoid(density, grid)
-        n, k = float(counts.n.sum()), float(counts.k.sum())
-        if len(counts.k) == 1 or n == k:
-            dimension = float(estimate_dimension(n, k, inner, outer, counts.centre))
-        else:
-            dimension = round(float(np.mean(_bulk(counts.log_likelihood, 1e-8))), 9)
+        n, k = (float(total.sum()) / counts.dependence for total in (counts.n, counts.k))
         ratio = float(np.average(counts.inner / counts.outer, weights=counts.k))
         limit = math.nan, math.nan
         if ratio:
-            limit = continuum_dimension(a + n / 2, b + (k - n) / 2, ratio)
-        return cls(dimension, outer, inner, grid, density, limit, size, details)
+            limit = continuum_dimension(a + n, b + k - n, ratio)
+        return cls(counts.likeliest(), outer, inner, grid, density, limit, size, details)
 
     @property
     def mean(self) -> float:

@@ -145,7 +145,9 @@ def _overdispersion(n: Integers, k: Integers, weights: Integers, p: float) -> fl
     variance = weights @ (2 * binomial * (k - 1) * p * q * (3 + _OVERLAP * binomial))
     if variance <= 0:
         return 1.0
-    # A gamma has the right skew both for large counts (a chi-square) and for rare triples.
-    scale = variance / (weights @ binomial) + 3 * max(p, q) ** 2
+    # A gamma has the right skew both for large counts (a chi-square) and for rare triples. In
+    # sparse data the score moves in steps, so half a step comes off it.
+    half_step = max(p, q) ** 2
+    scale = variance / (weights @ binomial) + 3 * half_step
     shape = variance / scale**2
-    return float(gammaincc(shape, max(shape + score / scale, 0)))
+    return float(gammaincc(shape, max(shape + (score - half_step) / scale, 0)))

@@ -12,7 +12,7 @@ import numpy as np
 from abc_netid.errors import InputError
 from abc_netid.notes import note, progress
 from abc_netid.points.balls import Balls, Integers
-from abc_netid.points.kernels import BLOCK, Distances, tally
+from abc_netid.points.kernels import BLOCK, Distances, add_scores, tally
 from abc_netid.points.spaces import Manhattan, Space, distinct_rows, span
 
 RADIUS_LIMIT = 30_000
@@ -89,6 +89,25 @@ class PointBalls(Balls):
             tally(distances, ones, self.weights[span(other)], shells)
         shells[:, 0] = shells[:, 0] - 1 if self.centre else 0
         return shells.cumsum(axis=1, out=shells)
+
+    def as_neighbour(self, radii: Integers, scores: np.ndarray) -> np.ndarray:
+        """For each site, the sum of the centres' `scores` over the balls that hold it.
+
+        Both have a row for the centres' inner balls, and one for the shells round them.
+        """
+        reach = np.maximum.reduceat(radii[1], np.arange(0, radii.shape[1], BLOCK))
+        weighted, least = scores * self.weights, int(not self.centre)
+
+        def sums_of(block: int) -> np.ndarray:
+            sums = np.zeros(len(self.weights[span(block)]))
+            among = self._space.gaps(block) <= reach
+            for other, distances in self._near(block, int(reach[among].max()), among):
+                theirs = radii[:, span(other)].copy(), weighted[:, span(other)].copy()
+                add_scores(distances, *theirs, least, sums)
+            return sums
+
+        own = scores[0] if self.centre else 0
+        return np.concatenate(self.over_blocks(sums_of)) - own
 
     def boxes(self, sides: Sequence[int]) -> Integers:
         """Cells of a grid where there are coordinates, and otherwise a greedy covering."""

@@ -15,8 +15,7 @@ from abc_netid.notes import note
 from abc_netid.points.balls import Balls, Integers
 from abc_netid.points.convert import as_points
 from abc_netid.points.counting import PointBalls, Points
-
-_FIRST_SEARCH_RADIUS = 64
+from abc_netid.points.neighbours import counts_at_neighbours
 
 
 def point_signature(
@@ -83,7 +82,7 @@ def dimension_at(
     if inner_radius is not None:
         raise InputError("with neighbours each centre has its own radii: give ratio instead")
     neighbours = checked_count("neighbours", neighbours)
-    counts = _counts_at_neighbours(balls, neighbours, ratio, rounding)
+    counts = counts_at_neighbours(balls, neighbours, ratio, rounding)
     details = {**balls.details, "neighbours": neighbours}
     return Estimate.from_counts(counts, prior, balls.size, details)
 
@@ -174,34 +173,3 @@ def _radii(
 
 def _too_sparse(inner: int) -> str:
     return f"no point has a neighbour within the inner radius, {inner}. Try larger radii."
-
-
-def _counts_at_neighbours(balls: Balls, neighbours: int, ratio: float, rounding: str) -> Counts:
-    """Whole shells only: a ball chosen by its size alone leaves the inner count binomial."""
-    limit = balls.largest_radius
-    inner = inner_radii(np.arange(limit + 1), ratio, rounding).clip(0)
-    if neighbours >= balls.weights.sum() - 1:
-        raise InputError(
-            f"neighbours must be below {balls.weights.sum() - 1:,}, which is all of them"
-        )
-    most = neighbours + ("nodes" in balls.size)
-
-    def radius_and_counts(block: int) -> Integers:
-        reach = min(_FIRST_SEARCH_RADIUS, limit + 1)
-        while (sizes := balls.sizes(block, reach))[:, -1].min() <= most and reach <= limit:
-            reach = min(8 * reach, limit + 1)
-        # A centre that never passes that many neighbours gets radius 0, and is left out.
-        radius = ((sizes > most).argmax(axis=1) - 1).clip(0)
-        rows = np.arange(len(sizes))
-        return np.array([radius, sizes[rows, inner[radius]], sizes[rows, radius]])
-
-    radius, n, k = np.concatenate(balls.over_blocks(radius_and_counts), axis=1)
-    n, k = (np.bincount(radius, count * balls.weights) for count in (n, k))
-    outer = np.flatnonzero(k)
-    outer = outer[outer > 0 if balls.centre else inner[outer] > 0]
-    if not n[outer].any():
-        raise InputError(
-            f"no ball of at most {neighbours:,} neighbours has any in its inner ball. "
-            "Ask for more neighbours, or give a radius."
-        )
-    return Counts(n[outer], k[outer], inner[outer], outer, balls.centre)

@@ -114,3 +114,17 @@ def tally(
                 j = np.uint64(start) + trailing_zeros(near)
                 counts[row[j]] += weight * column_weights[j]
                 near &= near - np.uint64(1)
+
+
+@kernel
+def add_scores(
+    distances: Distances, radii: NDArray, scores: NDArray, least: int, sums: NDArray[np.float64]
+) -> None:
+    """Add to each row's sum the scores of the columns whose balls it lies in, from `least` out.
+
+    `radii` and `scores` have a row for the inner balls, and one for the shells round them.
+    """
+    for i in range(len(sums)):
+        for j in range(radii.shape[1]):
+            if least <= distances[i, j] <= radii[1, j]:
+                sums[i] += scores[int(distances[i, j] > radii[0, j]), j]

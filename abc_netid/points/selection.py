@@ -87,7 +87,7 @@ def coordinates_among(columns: list[Column], metric: str | None, strict: bool) -
         kept = sequences
     elif metric in (None, "manhattan") and any(column.is_numeric for column in kept):
         # Among numbers, a column of distinct words cannot be meant as a coordinate.
-        words = [c for c in kept if not c.is_numeric and c.all_differ]
+        words = [c for c in kept if _holds_names(c)]
         kept = [column for column in kept if column not in words]
     if len(kept) < len(columns):
         note(f"Not taken as coordinates: {labels([c for c in columns if c not in kept])}.")
@@ -119,6 +119,13 @@ def _is_named_as_id(column: Column) -> bool:
             raise InputError(f"{column.label} is named as an id, but its values repeat. {_CHOOSE}")
         return True
     return bool(_ID_IF_DISTINCT.fullmatch(column.name)) and column.all_differ
+
+
+def _holds_names(column: Column) -> bool:
+    """Not "12 cm" or "1 200", which are numbers in a form that the user must mend."""
+    if column.is_array_of_numbers or not column.all_differ:
+        return False
+    return all(isinstance(value, str) and value[:1].isalpha() for value in column.values)
 
 
 def _looks_like_id(column: Column, among: list[Column]) -> bool:

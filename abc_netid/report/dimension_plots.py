@@ -1,14 +1,19 @@
 """Figures of a dimension's posterior, of the validation test, and of the three estimators."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
+from abc_netid.errors import InputError
 from abc_netid.i3d.comparators import Comparison
 from abc_netid.i3d.posterior import Estimate
 from abc_netid.i3d.validation import Validation
+
+_FIGURE: dict[str, Any] = {"figsize": (6.0, 3.8), "layout": "constrained"}
 
 
 def plot_posterior(estimate: Estimate, ax: Axes | None = None) -> Axes:
@@ -57,9 +62,21 @@ def plot_comparison(comparison: Comparison, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def save_plot(result: Estimate | Validation | Comparison, path: Path) -> None:
+    """Write a result's figure in the format that the file's suffix names."""
+    figure = Figure(**_FIGURE)
+    result.plot(figure.subplots())
+    try:
+        figure.savefig(path, dpi=200, format=path.suffix[1:] or "none")
+    except ValueError:
+        raise InputError(f"{path}: a plot's name ends in .png, .pdf or .svg") from None
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}. Choose another path.") from None
+
+
 def _axes(ax: Axes | None) -> Axes:
     if ax is not None:
         return ax
     from matplotlib import pyplot
 
-    return pyplot.figure(figsize=(6.0, 3.8), layout="constrained").subplots()
+    return pyplot.figure(**_FIGURE).subplots()
