@@ -34,9 +34,9 @@ def classical_cases(nodes):
     peer, p = igraph.Graph, 5 / nodes
     yield "erdos_renyi", {"p": p}, partial(peer.Erdos_Renyi, nodes, p=p)
     yield "erdos_renyi", {"edges": 3 * nodes}, partial(peer.Erdos_Renyi, nodes, m=3 * nodes)
-    for gamma in (0, 0.5, 1, 2, 10):
-        grow = partial(peer.Barabasi, nodes, 3, power=gamma, implementation="psumtree")
-        yield "preferential_attachment", {"m": 3, "gamma": gamma}, grow
+    for m, gamma in [(3, 0), (3, 1), (3, 1.5), (3, 2), (3, 10), (1, 1), (10, 2)]:
+        grow = partial(peer.Barabasi, nodes, m, power=gamma, implementation="psumtree")
+        yield "preferential_attachment", {"m": m, "gamma": gamma}, grow
     for moved in (0.01, 0.1, 1):
         # igraph moves each end with the probability, so this leaves as many edges in place.
         each_end = 1 - (1 - moved) ** 0.5

@@ -37,15 +37,16 @@ def generate(
     columns: Columns = None,
 ) -> None:
     """Write a random graph from a model."""
-    from abc_netid.config.overrides import parse_assignments
+    from abc_netid.config.overrides import parse_assignments, with_overrides
     from abc_netid.config.plugins import load_plugins
     from abc_netid.formats import check_writable, write_network
-    from abc_netid.models.generation import find_model, generate_from
+    from abc_netid.models.generation import check_not_an_input, find_model, generate_from
     from abc_netid.notes import note
 
     chosen = find_model(model, load_plugins(plugin).models)
-    given = parse_assignments(assignments)
+    given = with_overrides({}, parse_assignments(assignments))
     check_writable(output)
+    check_not_an_input(output, [like, *given.values()])
     reading = {"format": format, "columns": columns, "largest_component": largest_component}
     graph = generate_from(chosen, nodes, like, reading, seed, given)
     write_network(graph, output)

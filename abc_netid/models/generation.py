@@ -1,6 +1,8 @@
 """One graph from a model, for a user."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from os.path import isfile
+from pathlib import Path
 from typing import Any
 
 from abc_netid.errors import InputError, unknown
@@ -22,6 +24,13 @@ def find_model(model: str | Model, plugins: Mapping[str, Model] | None = None) -
     if model not in known:
         raise InputError(unknown("model", model, known))
     return known[model]
+
+
+def check_not_an_input(output: Path, inputs: Iterable[Any]) -> None:
+    """Refuse to write a random graph over a file among `inputs`, such as the real network."""
+    files = filter(isfile, (path for path in inputs if isinstance(path, str | Path)))
+    if output.exists() and any(map(output.samefile, files)):
+        raise InputError(f"{output} is also an input, and would be lost: write to another file")
 
 
 def generate(
@@ -54,6 +63,11 @@ def generate_from(
             nodes = like_nodes
         elif like_nodes not in (None, nodes) and not model.sees_observed:
             raise InputError("give either nodes or like, which sets the number of nodes")
+    elif any(reading.values()):
+        raise InputError(
+            "--format, --columns and --largest-component say how to read --like: drop them. "
+            "The output's suffix sets its format"
+        )
     if nodes is None:
         raise InputError("give nodes, or like: a network whose size to match")
     nodes = checked_nodes(nodes)

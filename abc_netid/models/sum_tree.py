@@ -1,8 +1,10 @@
 """Weighted choice among weights that change, in logarithmic time.
 
-The tree is one array: the root is at 1, the children of i at 2i and 2i + 1, and the weights fill
-the second half. A sum is always made afresh from its two parts, never corrected by a difference,
-so a huge weight can come and go without leaving a rounding error that would swamp the others.
+The tree is one array: the weights fill the second half, the children of i are at 4i to 4i + 3, and
+the total is at 1. Four children halve the chain of loads that wait on each other; where the levels
+do not come out even, the root has two, at 2 and 3. A sum is always made afresh from its parts,
+never corrected by a difference, so a huge weight can come and go without leaving a rounding error
+that would swamp the others.
 """
 
 import numpy as np
@@ -13,7 +15,8 @@ from abc_netid.streams import Stream, uniform
 
 SumTree = NDArray[np.float64]
 
-_ONE = np.uint64(1)
+_ONE, _TWO, _THREE = np.uint64(1), np.uint64(2), np.uint64(3)
+_ODD_POWERS_OF_TWO = np.uint64(0xAAAA_AAAA_AAAA_AAAA)
 
 
 @inlined
@@ -38,10 +41,12 @@ def weight_of(tree: SumTree, item: int) -> float:
 def set_weight(tree: SumTree, item: int, weight: float) -> None:
     place = np.uint64((len(tree) >> 1) + item)
     tree[place] = weight
-    while place > _ONE:
-        weight += tree[place ^ _ONE]
-        place >>= _ONE
+    while place > _THREE:
+        weight += tree[place ^ _ONE] + (tree[place ^ _TWO] + tree[place ^ _THREE])
+        place >>= _TWO
         tree[place] = weight
+    if place > _ONE:
+        tree[1] = weight + tree[place ^ _ONE]
 
 
 @inlined
@@ -50,11 +55,15 @@ def draw_item(tree: SumTree, stream: Stream) -> int:
     leaves = np.uint64(len(tree) >> 1)
     while True:
         rest, place = uniform(stream) * tree[1], _ONE
+        if leaves & _ODD_POWERS_OF_TWO:
+            place = _TWO + np.uint64(rest >= tree[2])
+            rest -= tree[2] * (rest >= tree[2])
         while place < leaves:  # no branch depends on the draw, so none is mispredicted
-            place += place
-            left = tree[place]
-            right = rest >= left
-            rest -= left * right
-            place += np.uint64(right)
+            place <<= _TWO
+            first = tree[place]
+            second = first + tree[place + _ONE]
+            third = second + tree[place + _TWO]
+            place += np.uint64((rest >= first) + (rest >= second) + (rest >= third))
+            rest -= max(first * (rest >= first), second * (rest >= second), third * (rest >= third))
         if tree[place] > 0.0:  # rounding can end on an empty leaf
-            return np.int64(place - leaves)
+            return np.int64(place - leaves)  # type: ignore[return-value]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -54,14 +53,16 @@ def range_in_words(parameter: Parameter) -> str:
 def _number(label: str, parameter: Parameter, value: Any) -> float:
     whole = parameter.kind == "integer"
     limit = _LARGEST_WHOLE if whole else 1e300
+    if isinstance(value, np.generic):
+        value = value.item()
     if (
         isinstance(value, bool)
-        or not isinstance(value, int | float | Real)
+        or not isinstance(value, int | float)
         or not max(parameter.low, -limit) <= value <= min(parameter.high, limit)
-        or (whole and value != int(value))  # type: ignore[arg-type]
+        or (whole and value != int(value))
     ):
         raise InputError(f"{label} must be {range_in_words(parameter)}, not {value!r}")
-    return int(value) if whole else float(value)  # type: ignore[arg-type]
+    return int(value) if whole else float(value)
 
 
 def _shares(label: str, parts: list[str], value: Any) -> NDArray[np.float64]:

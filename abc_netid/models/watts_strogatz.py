@@ -8,7 +8,13 @@ from numpy.typing import NDArray
 from abc_netid.compiled import kernel
 from abc_netid.graph import Graph
 from abc_netid.models.base import EDGES, Model, Parameter, Values
-from abc_netid.models.edge_set import add_edge, new_edge_set, random_non_neighbour, remove_edge
+from abc_netid.models.edge_set import (
+    add_edge,
+    new_edge_set,
+    random_non_neighbour,
+    remove_edge,
+    wide,
+)
 from abc_netid.streams import below, new_stream, uniform
 
 
@@ -44,14 +50,14 @@ def _rewired_ring(nodes: int, edges: int, p: float, seed: int) -> NDArray[np.int
     linked = new_edge_set(nodes, edges + moves)
     degree = np.zeros(nodes, np.int32)
     for edge in range(edges):
-        u, v = np.int64(pairs[edge, 0]), np.int64(pairs[edge, 1])
+        u, v = wide(pairs[edge, 0]), wide(pairs[edge, 1])
         add_edge(linked, u, v)
         degree[u] += 1
         degree[v] += 1
     for move in range(moves):
-        u, v = np.int64(pairs[moving[move], 0]), np.int64(pairs[moving[move], 1])
+        u, v = wide(pairs[moving[move], 0]), wide(pairs[moving[move], 1])
         if degree[u] < nodes - 1:
-            target = random_non_neighbour(linked, nodes, u, np.int64(degree[u]), stream)
+            target = random_non_neighbour(linked, nodes, u, wide(degree[u]), stream)
             remove_edge(linked, u, v)
             add_edge(linked, u, target)
             degree[v] -= 1

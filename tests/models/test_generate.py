@@ -119,8 +119,8 @@ def test_the_command_writes_the_library_s_graph(cli, tmp_path):
     assert (outcome.status, outcome.out) == (0, "")
     assert an.read_network(first) == an.generate(WS, nodes=30, k=4, p=0.1, seed=1)
 
-    mix = "mix={degree: 0.5, jaccard: 0.5}"
-    assert cli("generate", AB, "--like", first, "--set", mix, "--seed", 2, "-o", second).status == 0
+    mix = "--set", "mix={degree: 0.5}", "--set", "mix.jaccard=0.5"
+    assert cli("generate", AB, "--like", first, *mix, "--seed", 2, "-o", second).status == 0
     halves = {"degree": 0.5, "jaccard": 0.5}
     assert an.read_network(second) == an.generate(AB, nodes=30, edges=60, mix=halves, seed=2)
 
@@ -132,6 +132,20 @@ def test_a_refused_command_writes_nothing(cli, tmp_path):
     outcome = cli("generate", ER, "--nodes", 9, "--set", "p=1", "-o", tmp_path / "no" / "g.gml")
     assert outcome.status == 2
     assert not any(tmp_path.iterdir())
+
+
+def test_the_command_never_writes_over_its_input(cli, tmp_path):
+    real = tmp_path / "real.txt"
+    real.write_text("1 2\n2 3\n3 4\n")
+    assert "would be lost" in cli("generate", ER, "--like", real, "-o", real).err
+    grow = "--nodes", 9, "--set", "edges=9", "--set", f"start={real}"
+    assert "would be lost" in cli("generate", AB, *grow, "-o", real).err
+    assert real.read_text() == "1 2\n2 3\n3 4\n"
+
+
+def test_reading_options_are_not_silently_ignored(cli, tmp_path):
+    command = "generate", ER, "--nodes", 9, "--set", "p=0.1", "-o", tmp_path / "g.gml"
+    assert "how to read --like" in cli(*command, "--largest-component").err
 
 
 def test_models_lists_every_parameter(cli):

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from abc_netid.compiled import inlined, kernel
 from abc_netid.models.action_based.growing import GrowingGraph, neighbour
+from abc_netid.models.edge_set import wide
 from abc_netid.streams import Stream, below
 
 PIVOTS = 32
@@ -69,7 +70,7 @@ def update_betweenness(graph: GrowingGraph, score: NDArray[np.float64], stream: 
         queue[0], depth[source], paths[source] = source, 0, 1.0
         done, reached, stepped = 0, 1, 0
         while done < reached:
-            u = np.int64(queue[done])
+            u = wide(queue[done])
             done += 1
             next_depth, arriving = depth[u] + 1, paths[u]
             for place in range(graph.degree[u]):

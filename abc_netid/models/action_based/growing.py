@@ -12,6 +12,7 @@ from abc_netid.models.edge_set import (
     has_edge,
     new_edge_set,
     random_non_neighbour,
+    wide,
 )
 from abc_netid.streams import Stream, below
 
@@ -71,7 +72,7 @@ def edge_count(graph: GrowingGraph) -> int:
 
 @borrowing
 def neighbour(graph: GrowingGraph, node: int, rank: int) -> int:
-    return np.int64(graph.pool[np.uint64(graph.first[np.uint64(node)] + rank)])
+    return wide(graph.pool[np.uint64(graph.first[np.uint64(node)] + rank)])
 
 
 @borrowing

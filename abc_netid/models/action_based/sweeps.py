@@ -19,6 +19,7 @@ from abc_netid.models.action_based.scores import (
     refresh_centrality,
 )
 from abc_netid.models.action_based.targets import choose_target
+from abc_netid.models.edge_set import wide
 from abc_netid.models.hazards import CERTAIN, exponential
 from abc_netid.streams import Stream, below, new_stream, uniform
 
@@ -105,7 +106,7 @@ def run_sweeps(
             running_mix[kind, column] /= acting
         hazards[kind] = -math.log1p(-acting) if acting < 1.0 else CERTAIN
     for edge in range(len(start)):
-        u, v = np.int64(start[edge, 0]), np.int64(start[edge, 1])
+        u, v = wide(start[edge, 0]), wide(start[edge, 1])
         link(graph, u, v)
         record_link(graph, scores, u, v)
 
@@ -119,7 +120,7 @@ def run_sweeps(
         while waiting and edge_count(graph) < edges:
             drawn = below(stream, waiting)
             waiting -= 1
-            node, kind = np.int64(actors[drawn, 0]), np.int64(actors[drawn, 1])
+            node, kind = wide(actors[drawn, 0]), wide(actors[drawn, 1])
             actors[drawn, 0], actors[drawn, 1] = actors[waiting, 0], actors[waiting, 1]
             if graph.degree[node] == nodes - 1:
                 met_full = True

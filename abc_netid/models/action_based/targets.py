@@ -29,6 +29,7 @@ from abc_netid.models.action_based.scores import (
     TRIADIC,
     Scores,
 )
+from abc_netid.models.edge_set import wide
 from abc_netid.models.sum_tree import draw_item
 from abc_netid.streams import Stream, below, uniform
 
@@ -53,7 +54,7 @@ def _by_degree(graph: GrowingGraph, node: int, stream: Stream) -> int:
     """An end of a random edge."""
     for _ in range(2 + len(graph.degree) // _SCORES_PER_TRY):
         end = below(stream, 2 * edge_count(graph))
-        target = np.int64(graph.pairs[end >> 1, end & 1])
+        target = wide(graph.pairs[end >> 1, end & 1])
         if can_link(graph, node, target):
             return target
     return _NO_TARGET
