@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from abc_netid.store.files import write_csv, write_json
-from abc_netid.store.folder import Definition
+from abc_netid.store.folder import REPORT, Definition
 from abc_netid.store.table import aligned
 
 RESULTS = "calibration.json"
@@ -56,6 +56,13 @@ class Calibration:
             "wrongly called a misfit."
         )
         return sentences
+
+    def write_report(self) -> Path:
+        """Write `report.html` in the calibration's folder."""
+        from abc_netid.report.calibration_page import calibration_page
+
+        calibration_page(self).write(self.path / REPORT)
+        return self.path / REPORT
 
     def __repr__(self) -> str:
         lines = self.sentences

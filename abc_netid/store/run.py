@@ -164,6 +164,13 @@ class Run:
 
         return simulate_posterior(self, n, model and self._label(model), seed, list(plugins))
 
+    def write_report(self) -> Path:
+        """Write `report.html` in the run's folder."""
+        from abc_netid.report.run_page import run_page
+
+        run_page(self).write(self.path / files.REPORT)
+        return self.path / files.REPORT
+
     def __str__(self) -> str:
         return closing_text(self.results)
 
@@ -184,7 +191,7 @@ class Run:
 
     def _table(self, name: str) -> pd.DataFrame:
         return pd.read_csv(
-            self.path / name, converters={"model": str}, float_precision="round_trip"
+            self.path / name, dtype={"model": str}, keep_default_na=False, na_values=[""]
         )
 
 

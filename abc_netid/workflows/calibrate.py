@@ -1,7 +1,7 @@
 """Fit many networks of known truth, to see how far a config's answers can be trusted.
 
 The size, priors and radii come once from the config's network. The prior simulations that every
-fit starts from depend on no observation, so all fits share them: for rejection, that is all of them.
+fit starts from depend on no observation, so all fits share them. Rejection needs no others.
 """
 
 import math
@@ -89,7 +89,9 @@ def calibrate(
         }
         filled = problem.definition.config | {"seed": seed, "calibrate": {"truths": len(fits)}}
         definition = replace(problem.definition, config=filled)
-        return write_calibration(folder, definition, results, standings)
+        calibration = write_calibration(folder, definition, results, standings)
+        calibration.write_report()
+        return calibration
 
 
 def _fit_truths(

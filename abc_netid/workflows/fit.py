@@ -214,11 +214,14 @@ def _infer(problem: Problem, config: dict[str, Any], folder: Path, pool: Pool, q
         (folder / name).unlink(missing_ok=True)
     write_samples(folder, problem.candidates, conclusion, checker.simulator, observed)
     write_json(folder / files.SUMMARY, results)
-    return load_run(folder)
+    run = load_run(folder)
+    run.write_report()
+    return run
 
 
 def no_posterior(ending: Ending) -> str:
     cause = f"{ending.reason} stopped the run; raise it, or lower sampler.particles"
     if ending.reason == "no_finite_distances":
         cause = "too few simulations had finite summaries; check the summaries and the priors"
-    return f"no generation finished in {ending.simulations:,} simulations, so there is no posterior: {cause}"
+    done = f"no generation finished in {ending.simulations:,} simulations"
+    return f"{done}, so there is no posterior: {cause}"

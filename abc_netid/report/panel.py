@@ -1,0 +1,108 @@
+"""One figure of a page: drawn as inline SVG, or saved as PDF.
+
+A page is written after every fit, so drawing must be cheap. Margins are fixed, which spares a
+layout engine's extra passes, and text stays text, for the browser to set.
+"""
+
+import io
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import matplotlib.style
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+
+from abc_netid.report.style import GREY, INK
+from abc_netid.store.files import replacing
+
+THIRD, HALF, FULL = 3.0, 4.6, 9.4  # of a page's width, in inches
+
+_POINTS = 72
+_LETTER_WIDTH = 0.54  # of the font's size, on average
+_METADATA = ("Creator", "Date", "Format", "Type")
+_SETTINGS = {
+    "font.family": "DejaVu Sans",
+    "font.size": 9,
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
+    "axes.edgecolor": GREY,
+    "axes.facecolor": "none",
+    "axes.titlesize": "medium",
+    "axes.titley": 1.0,
+    **dict.fromkeys(["xtick.color", "ytick.color"], GREY),
+    **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], INK),
+}
+# matplotlib's settings are global, and a sweep writes pages from several threads.
+_SETTINGS_LOCK = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`draw` gets one axes. Lengths are in inches; `left` and the like make room for labels."""
+
+    title: str  # read out in place of the figure, and its file's name
+    draw: Callable[[Axes], object]
+    caption: str = ""
+    width: float = THIRD
+    height: float = 2.1
+    left: float = 0.68
+    bottom: float = 0.44
+    right: float = 0.16
+    top: float = 0.1
+
+    def svg(self) -> Markup:
+        text = io.StringIO()
+        with self._figure() as figure:
+            size = self.width * _POINTS, self.height * _POINTS
+            renderer = _Renderer(*size, text, metadata=dict.fromkeys(_METADATA))
+            figure.draw(renderer)
+            renderer.finalize()
+        svg = text.getvalue()
+        return Markup(svg[svg.index("<svg") :])  # matplotlib has escaped all text
+
+    def save_pdf(self, path: Path) -> None:
+        with self._figure() as figure, replacing(path) as draft:
+            figure.savefig(draft, bbox_inches="tight", metadata={"CreationDate": None})
+
+    @contextmanager
+    def _figure(self) -> Iterator[Figure]:
+        """In our settings, whatever the user's are, so that a page always looks the same."""
+        settings = ["default", _SETTINGS | {"svg.hashsalt": ascii(self.title)}]
+        with _SETTINGS_LOCK, matplotlib.style.context(settings):
+            figure = Figure((self.width, self.height), _POINTS, frameon=False)
+            figure.subplots_adjust(
+                self.left / self.width,
+                self.bottom / self.height,
+                1 - self.right / self.width,
+                1 - self.top / self.height,
+            )
+            self.draw(figure.add_subplot())
+            yield figure
+
+
+def label_room(letters: int) -> float:
+    """The margin, in inches, for labels of so many letters."""
+    return 0.25 + letters * _LETTER_WIDTH * 9 / _POINTS
+
+
+class _Renderer(RendererSVG):
+    def get_text_width_height_descent(
+        self, s: str, prop: FontProperties, ismath: bool | str
+    ) -> tuple[float, float, float]:
+        """An estimate: the browser picks the font, and knows scripts that matplotlib's lacks."""
+        if ismath:
+            return super().get_text_width_height_descent(s, prop, ismath)
+        size = prop.get_size_in_points()
+        return _LETTER_WIDTH * size * len(s), size, 0.22 * size
+
+    def open_group(self, s: str, gid: str | None = None) -> None:
+        """Groups only name things, and their ids would repeat from one figure to the next."""
+
+    def close_group(self, s: str) -> None:
+        pass
