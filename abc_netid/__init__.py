@@ -17,6 +17,8 @@ _HOMES = {
     "calibrate": "workflows.calibrate",
     "fit": "workflows.fit",
     "load_run": "store.run",
+    "sweep": "workflows.sweep",
+    "load_sweep": "store.sweep",
     "model": "models.plugin",
     "summary": "summaries.plugin",
     "as_graph": "graph",

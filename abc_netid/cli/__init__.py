@@ -13,7 +13,17 @@ from abc_netid import __version__
 from abc_netid.cli.signals import stopping_on_signals
 from abc_netid.errors import InputError, RunError
 
-_COMMANDS = ["signature", "init", "fit", "calibrate", "generate", "dimension", "models"]
+_COMMANDS = [
+    "signature",
+    "init",
+    "fit",
+    "calibrate",
+    "sweep",
+    "status",
+    "generate",
+    "dimension",
+    "models",
+]
 
 app = typer.Typer(
     rich_markup_mode=None,

@@ -1,5 +1,7 @@
 """The `cluster:` section: where the simulations run."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import Field, StrictInt, field_validator, model_validator
@@ -106,6 +108,11 @@ class ClusterConfig(Section):
         except (KeyError, IndexError, ValueError):
             raise ValueError(f"give a time such as 90s, 10m or 2h, not {wait!r}") from None
 
+    @field_validator("scheduler_file", mode="before")
+    @classmethod
+    def _path_as_text(cls, path: Any) -> Any:
+        return str(path) if isinstance(path, Path) else path
+
     @model_validator(mode="after")
     def _one_place(self) -> Self:
         places = ("workers", "address", "scheduler_file", *QUEUES)
@@ -113,6 +120,19 @@ class ClusterConfig(Section):
         if len(given) > 1:
             raise KeyProblem(given[1], f"{given[0]} and {given[1]} exclude each other; keep one")
         return self
+
+    def located(self, find: Callable[[str], Path]) -> Self:
+        """With its paths on this machine as `find` resolves them, which is from the config's file."""
+
+        def found(section: Any, *keys: str) -> Any:
+            given = {key: getattr(section, key) for key in keys}
+            paths = {key: str(find(path).absolute()) for key, path in given.items() if path}
+            return section.model_copy(update=paths)
+
+        if system := self.batch_system:
+            queue = found(getattr(self, system), "log_directory", "shared_temp_directory")
+            return self.model_copy(update={system: queue})
+        return found(self, "scheduler_file")
 
     @property
     def batch_system(self) -> str | None:

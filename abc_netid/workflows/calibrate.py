@@ -70,7 +70,7 @@ def calibrate(
         raise InputError(f"{folder} is not empty. Nothing was changed; choose another folder")
     announce(problem)
     seed, started = checked_seed(source.config.seed), time.monotonic()
-    with open_pool(source.config.cluster, client) as pool, files.locked(folder), writing(folder):
+    with open_pool(source.config.cluster.located(source.path), client) as pool, files.locked(folder), writing(folder):
         fits, standings, shared = _fit_truths(problem, pool, seed)
         labels = [candidate.label for candidate in problem.candidates]
         graph = problem.observed.graph

@@ -55,7 +55,7 @@ def fit(
     if run := finished_run(problem, folder):
         note(f"This run has already finished, in {folder}.")
         return run
-    with open_pool(source.config.cluster, client) as pool:
+    with open_pool(source.config.cluster.located(source.path), client) as pool:
         return run_fit(problem, folder, pool)
 
 

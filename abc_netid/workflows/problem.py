@@ -139,7 +139,7 @@ def build_problem(source: ConfigSource) -> Problem:
     """Raises InputError for every mistake that can be seen without simulating."""
     config = source.config
     with source.at("plugins"):
-        plugins = load_plugins(_plugin_sources(source))
+        plugins = load_plugins(plugin_sources(source))
     observed = observe(source, plugins)
     candidates = make_candidates(source, plugins, observed.graph)
     require_component_choice(source, observed.graph, [c.model for c in candidates])
@@ -156,7 +156,7 @@ def build_problem(source: ConfigSource) -> Problem:
     return problem
 
 
-def _plugin_sources(source: ConfigSource) -> list[Any]:
+def plugin_sources(source: ConfigSource) -> list[Any]:
     """The listed plug-ins, and functions that stand where a name could."""
     config = source.config
     named = [config.network.model, *config.models, *config.summaries]

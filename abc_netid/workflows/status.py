@@ -1,0 +1,142 @@
+"""How far a run or a sweep has come. Reading runs no code from the folder, and disturbs no writer."""
+
+import shlex
+import sqlite3
+import time
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from abc_netid.errors import InputError
+from abc_netid.inference import database
+from abc_netid.store import folder as files
+from abc_netid.store.answer import headline
+from abc_netid.store.sweep import MANIFEST, Cell, Sweep, load_sweep, read_results
+from abc_netid.store.table import aligned, answer_text
+
+_MOST_CELLS_LISTED = 30
+_STATES = ("failed", "running", "stopped", "waiting", "done")
+
+
+def status(folder: Path) -> str:
+    """A few lines on the run or sweep in `folder`, whether it is live, stopped or finished."""
+    if (folder / MANIFEST).is_file():
+        return sweep_status(load_sweep(folder))
+    if files.stored_config(folder) is not None:
+        return _run_status(folder)
+    if _is_held(folder):
+        return f"{folder}: running"
+    cause = "holds no run and no sweep" if folder.exists() else "does not exist"
+    raise InputError(f"{folder} {cause}; give the folder that `fit` or `sweep` wrote")
+
+
+def _is_held(folder: Path) -> bool | None:
+    """Whether a process is at work there. None where we may not touch the lock to see."""
+    if not (folder / files.LOCK).is_file():
+        return False
+    try:
+        with FileLock(folder / files.LOCK, timeout=0):
+            return False
+    except Timeout:
+        return True
+    except OSError:
+        return None
+
+
+def _state(held: bool | None, finished: bool) -> str:
+    if held or finished:
+        return "running" if held else "finished"
+    return "stopped" if held is False else "unfinished (no permission to see if it is running)"
+
+
+def _run_status(folder: Path) -> str:
+    from abc_netid.store.run import load_run
+
+    held, generations = _is_held(folder), _generations(folder)
+    results = load_run(folder).results if not held and read_results(folder) else None
+    sampler = (files.stored_config(folder) or {})["sampler"]
+    finished = (
+        results is not None
+        and (folder / files.REPORT).is_file()
+        and results["limits"] == {limit: sampler.get(limit) for limit in files.LIMITS}
+    )
+    lines = [f"{folder}: {_state(held, finished)}"]
+    if generations:
+        rows = [
+            [
+                str(t),
+                f"{epsilon:.4g}",
+                f"{count:,}",
+                f"{sampler['particles'] / count:.1%}",
+                f"{s:.1f}",
+            ]
+            for t, epsilon, count, s in generations
+        ]
+        lines += ["", *aligned(["generation", "ε", "simulations", "acceptance", "seconds"], rows)]
+    else:
+        lines.append("No generation has finished.")
+    if finished and results:
+        lines += ["", answer_text(results)]
+    elif generations:
+        minutes = (time.time() - (folder / files.HISTORY).stat().st_mtime) / 60
+        lines += ["", f"The last generation ended {max(minutes, 0):,.1f} minutes ago."]
+    if held is False and not finished:
+        again = ["abc-netid", "fit", str(folder / files.CONFIG), "--out", str(folder)]
+        lines += ["To go on, run the same command again, or on this machine's cores:"]
+        lines += [f"  {shlex.join(again)}"]
+    return "\n".join(lines)
+
+
+def _generations(folder: Path) -> list[tuple[int, float, int, float]]:
+    if not (folder / files.HISTORY).is_file():
+        return []
+    try:
+        with closing(database.connect(folder / files.HISTORY)) as db:
+            return database.overview(db)
+    except sqlite3.Error as error:
+        raise InputError(f"cannot read {folder / files.HISTORY}: {error}") from None
+
+
+def sweep_status(sweep: Sweep) -> str:
+    """Counts of cells by state, and a line for each; of many, those that need attention."""
+    held = _is_held(sweep.path)
+    states = [(cell, _cell_state(sweep, cell, held)) for cell in sweep.cells]
+    counts = Counter(state for _, state in states)
+    finished = counts["done"] + counts["failed"] == len(states)
+    tally = ", ".join(f"{counts[state]:,} {state}" for state in _STATES if counts[state])
+    lines = [f"{sweep.path}: {_state(held, finished)}; cells: {tally}", ""]
+    if len(states) > _MOST_CELLS_LISTED:
+        states.sort(key=lambda pair: _STATES.index(pair[1]))
+    rows = [
+        [state, *map(str, cell.values.values()), _remark(sweep, cell, state)]
+        for cell, state in states[:_MOST_CELLS_LISTED]
+    ]
+    table = [["state", *sweep.keys, ""], *rows]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+    if len(states) > len(rows):
+        lines.append(f"... and {len(states) - len(rows):,} more")
+    if held is False and not finished:
+        lines += ["", "To go on, run the same `abc-netid sweep` command again."]
+    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+
+
+def _cell_state(sweep: Sweep, cell: Cell, held: bool | None) -> str:
+    state, folder = sweep.status(cell), sweep.path / cell.name
+    if state != "unfinished":
+        return state
+    if held and _is_held(folder):
+        return "running"
+    return "stopped" if folder.is_dir() and not held else "waiting"
+
+
+def _remark(sweep: Sweep, cell: Cell, state: str) -> str:
+    folder = sweep.path / cell.name
+    if state == "failed":
+        return f"see {sweep.error_file(cell).relative_to(sweep.path)}"
+    if state == "done":
+        return headline(read_results(folder)).lower() if sweep.fits else ""
+    generations = _generations(folder)
+    return f"generation {generations[-1][0]}, ε {generations[-1][1]:.3g}" if generations else ""

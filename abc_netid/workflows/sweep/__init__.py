@@ -1,0 +1,88 @@
+"""A config's grid of fits, or of simulations with no inference, on one cluster."""
+
+from collections.abc import Iterable
+from contextlib import nullcontext, suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from abc_netid.errors import InputError
+from abc_netid.notes import note
+from abc_netid.store import folder as files
+from abc_netid.store.files import write_csv
+from abc_netid.store.sweep import MANIFEST, RESULTS, Sweep
+from abc_netid.workflows.cluster import open_pool
+from abc_netid.workflows.fit import (
+    ConfigLike,
+    numbered_folders,
+    with_arguments,
+    writing,
+)
+from abc_netid.workflows.sweep.cells import run_cells
+from abc_netid.workflows.sweep.plan import Grid, Occupied, Plan, plan, read_grid
+
+
+def sweep(
+    config: ConfigLike,
+    out: str | PathLike | None = None,
+    *,
+    network: Any = None,
+    plugins: Iterable[Any] = (),
+    client: Any = None,
+) -> Sweep:
+    """Run every cell of the config's `sweep` section that the folder `out` does not yet hold.
+
+    A cell that fails is listed in the result's `failed`, and the others go on. With no `models`
+    in the config, each cell simulates the network's model and fits nothing. The other arguments
+    are as for `fit`.
+    """
+    source = with_arguments(config, network, plugins)
+    grid = read_grid(source)
+    planned = _in_default_folder(grid, source.name) if out is None else _in_folder(grid, Path(out))
+    folder = planned.sweep.path
+    existed = folder.exists()
+    try:
+        with files.locked(folder), writing(folder):
+            if not existed and (folder / MANIFEST).exists():  # another process came first
+                planned = _in_folder(grid, folder)
+            _run(grid, planned, client)
+    finally:
+        if not existed and folder.is_dir() and not (folder / MANIFEST).exists():
+            with suppress(OSError):
+                (folder / files.LOCK).unlink(missing_ok=True)
+                folder.rmdir()
+    return planned.sweep
+
+
+def _in_folder(grid: Grid, folder: Path) -> Plan:
+    try:
+        return plan(grid, folder)
+    except Occupied as objection:
+        raise InputError(f"{objection}. Nothing was changed; choose another folder") from None
+
+
+def _in_default_folder(grid: Grid, name: str | None) -> Plan:
+    folders = numbered_folders(name or "sweep")
+    while True:
+        try:
+            return plan(grid, next(folders))
+        except Occupied as objection:
+            note(f"{objection}.")
+
+
+def _run(grid: Grid, planned: Plan, client: Any) -> None:
+    sweep, total = planned.sweep, len(grid.cells)
+    note(f"{total:,} cell{'s' * (total > 1)}, {len(planned.missing):,} to do, in {sweep.path}.")
+    with open_pool(grid.cluster, client) if planned.missing else nullcontext() as pool:
+        sweep.write_manifest()
+        (sweep.path / files.REPORT).unlink(missing_ok=True)
+        for cell in sweep.cells:
+            sweep.error_file(cell).unlink(missing_ok=True)
+        try:
+            if pool is not None:
+                run_cells(grid, planned, pool)
+        except BaseException:
+            with suppress(OSError):
+                write_csv(sweep.path / RESULTS, sweep.results)
+            raise
+    write_csv(sweep.path / RESULTS, sweep.results)
