@@ -43,7 +43,8 @@ import numpy as np, abc_netid as an
 points = np.random.default_rng(0).integers(10, size=(200_000, 10))
 start = time.perf_counter()
 an.point_signature(points, max_radius=20)
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+unit = 1 if sys.platform == "darwin" else 1024
+peak = unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 print(f"200,000 points in 10 dimensions: {time.perf_counter() - start:.1f} s, {peak / 1e6:.0f} MB")
 """
 

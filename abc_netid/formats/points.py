@@ -17,6 +17,8 @@ from abc_netid.formats.text import at_line, decode, shown
 from abc_netid.formats.unpacking import unpack
 from abc_netid.notes import note
 
+_MOST_ROWS_OF_NOTES = 5
+
 
 @dataclass(frozen=True)
 class Table:
@@ -73,9 +75,12 @@ def _sheet_rows(data: bytes, name: str | None) -> list[Row]:
         if name not in sheets:
             raise InputError(unknown("sheet", name, sheets))
         return sheets[name]
-    if len(sheets) > 1:
+    tables = [name for name, rows in sheets.items() if len(rows) > _MOST_ROWS_OF_NOTES] or [*sheets]
+    if len(tables) > 1:
         raise InputError(f"it has several sheets ({', '.join(sheets)}). Name one with --sheet.")
-    return next(iter(sheets.values()))
+    if len(sheets) > 1:
+        note(f"Reading the sheet {tables[0]!r}; the others have only a few rows.")
+    return sheets[tables[0]]
 
 
 def _sequences(text: str) -> Table:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -103,7 +104,9 @@ class Column:
     def _is_missing(self, value: Any) -> bool:
         if isinstance(value, str):
             return self.typed and value.casefold() in MISSING
-        return value is None or (isinstance(value, float | np.floating) and math.isnan(value))
+        # pandas's NA is neither equal nor unequal to itself; NaN and NaT are unequal.
+        equal = value == value
+        return value is None or not (isinstance(equal, bool | np.bool_) and equal)
 
     def whole_numbers(self, remedy: str) -> NDArray[np.int64]:
         """`remedy` is for a cell that is not a whole number."""
@@ -128,11 +131,12 @@ class Column:
             raise self._refuse_value(marked[0], f"{shown(self.values[marked[0]])} {problem}")
 
     def categories(self, match_case: bool | None) -> NDArray[np.intp]:
-        """Codes from 0. In a file, 1 and 1.0 are one category."""
+        """Codes from 0. In a file, 1 and 1.0 are one category, and all white space is alike."""
         self.check_complete()
         keys = self.values
         if self.typed:
-            texts = self._settle_case(keys, match_case, lambda text: [text])
+            tidy = [" ".join(unicodedata.normalize("NFC", key).split()) for key in keys]
+            texts = self._settle_case(tidy, match_case, lambda text: [text])
             plain = (len(text) < 16 and not re.match(r"0\d", text) for text in texts)
             triples = zip(texts, self._numbers.tolist(), plain, strict=True)
             keys = [number if ok and number == number else text for text, number, ok in triples]

@@ -23,7 +23,10 @@ def space(
 ) -> Space:
     present = slice(None) if weights.all() else weights > 0
     if metric == "manhattan":
-        remedy = "Round the coordinates to a lattice, or use the hamming metric for categories."
+        remedy = (
+            "Mend the cell, round to a lattice, leave the column out with --ignore, "
+            "or use the hamming metric for categories."
+        )
         coordinates = np.array([column.whole_numbers(remedy) for column in columns]).T
         periods = _periods(period, columns, coordinates)
         return Manhattan(coordinates[present], weights[present], periods)

@@ -87,17 +87,14 @@ def coordinates_among(columns: list[Column], metric: str | None, strict: bool) -
         kept = sequences
     elif metric in (None, "manhattan") and any(column.is_numeric for column in kept):
         # Among numbers, a column of distinct words cannot be meant as a coordinate.
-        words = [c for c in kept if _holds_names(c)]
-        kept = [column for column in kept if column not in words]
-    if len(kept) < len(columns):
-        note(f"Not taken as coordinates: {labels([c for c in columns if c not in kept])}.")
-    for column in kept if len(kept) > 1 else ():
-        if _looks_like_id(column, kept):
-            doubt = f"{column.label} has another value in every row, as an id has."
-            if strict:
-                raise InputError(f"{doubt} {_CHOOSE}")
-            note(f"In this array, {doubt} It is taken as a coordinate; ignore= leaves it out.")
-            break
+        kept = [column for column in kept if not _holds_names(column)]
+    if dropped := set(columns) - set(kept):
+        note(f"Not taken as coordinates: {labels([c for c in columns if c in dropped])}.")
+    if suspect := _likely_id(kept):
+        doubt = f"{suspect.label} has another value in every row, as an id has."
+        if strict:
+            raise InputError(f"{doubt} {_CHOOSE}")
+        note(f"In this array, {doubt} It is taken as a coordinate; ignore= leaves it out.")
     return kept
 
 
@@ -128,20 +125,22 @@ def _holds_names(column: Column) -> bool:
     return all(isinstance(value, str) and value[:1].isalpha() for value in column.values)
 
 
-def _looks_like_id(column: Column, among: list[Column]) -> bool:
+def _likely_id(columns: list[Column]) -> Column | None:
     """Distinct values prove little by themselves: coordinates of a wide range have them too."""
-    count = len(column.cells)
-    if count < _FEWEST_TO_JUDGE or not column.all_differ:
-        return False
-    if not column.is_numeric:
-        return True
-    numbers = column.numbers()
-    if (numbers != np.rint(numbers)).any():
-        return False
-    too_dense_for_chance = np.ptp(numbers) < max(count, count**2 / 20)
-    others_repeat = any(len(other.values) <= count / 2 for other in among)
-    rising = count >= 10 and column is among[0] and (np.diff(numbers) > 0).all()
-    return bool(too_dense_for_chance or others_repeat or rising)
+    if len(columns) < 2 or (count := len(columns[0].cells)) < _FEWEST_TO_JUDGE:
+        return None
+    distinct = [column for column in columns if column.all_differ]
+    others_repeat = distinct and any(len(column.values) <= count / 2 for column in columns)
+    for column in distinct:
+        if not column.is_numeric:
+            return column
+        numbers = column.numbers()
+        if (numbers == np.rint(numbers)).all() and np.isfinite(numbers).all():
+            too_dense_for_chance = np.ptp(numbers) < max(count, count**2 / 20)
+            rising = count >= 10 and column is columns[0] and (np.diff(numbers) > 0).all()
+            if too_dense_for_chance or others_repeat or rising:
+                return column
+    return None
 
 
 def check_no_totals(every: list[Column], kept: list[Column]) -> None:

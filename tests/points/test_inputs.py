@@ -1,3 +1,4 @@
+import contextlib
 import gzip
 import json
 
@@ -5,6 +6,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from oracles import point_distances as oracle
 
 import abc_netid as an
@@ -71,6 +74,7 @@ def test_a_table_of_numbers_as_people_save_it(saved, text):
         lines(ANSWERS),
         "q1,q2,q3,q4\n" + lines(ANSWERS),
         "Survey,2024\nq1,q2,q3,q4\n" + lines(ANSWERS),
+        lines(ANSWERS).replace(" ", "\xa0", 9),
         "Survey of 2024\n" + lines(ANSWERS),
         "subject_id,q1,q2,q3,q4\n" + lines(ANSWERS, start="{},"),
     ],
@@ -113,6 +117,9 @@ def test_binary_files(tmp_path):
     for name in ("a.npy", "a.csv.gz", "a.xlsx"):
         same(tmp_path / name, GRID)
     book.create_sheet("Notes").append(["made on Monday"])
+    book.save(tmp_path / "a.xlsx")
+    same(tmp_path / "a.xlsx", GRID)
+    book.copy_worksheet(book.active)
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(an.InputError, match="several sheets"):
         an.as_points(tmp_path / "a.xlsx")
@@ -258,6 +265,24 @@ def test_bad_arguments_are_refused(source, options, message):
 def test_a_bad_scale_is_refused(options, message):
     with pytest.raises(an.InputError, match=message):
         an.dimension_at(an.as_points(GRID), **options)
+
+
+CELLS = st.sampled_from(
+    ["0", "1", "2", "3", "1.5", "", "NA", "id", "x", "seq", "count", "AC", ">a"]
+)
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.lists(CELLS, max_size=4), max_size=7),
+    st.sampled_from([None, "hamming", "edit", "precomputed"]),
+    st.sampled_from([None, True, False]),
+)
+def test_any_table_gives_points_or_a_message(tmp_path_factory, rows, metric, header):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_text(lines(rows))
+    with contextlib.suppress(an.InputError):
+        assert 2 <= an.point_signature(path, metric, header=header).size["points"] <= len(rows)
 
 
 def test_a_bare_array_is_neither_points_nor_edges():
