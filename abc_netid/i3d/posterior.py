@@ -180,7 +180,7 @@ class Estimate:
 
 def checked_prior(prior: Any) -> tuple[float, float]:
     pair = tuple(prior) if isinstance(prior, tuple | list | np.ndarray) else ()
-    if len(pair) != 2 or not all(isinstance(x, Real) and 0 < x < math.inf for x in pair):
+    if len(pair) != 2 or not all(isinstance(x, Real) and 0 < float(x) < math.inf for x in pair):
         raise InputError(
             f"prior must be a Beta's two positive numbers, as in (1, 1), not {prior!r}"
         )

@@ -72,7 +72,7 @@ class Validation:
         most = int(max(n.max(), np.minimum(k * p + reach, k).max()))
         width = (most - least) // _MOST_BINS + 1
         starts = np.arange(least, most + 1, width)
-        observed = np.bincount((n - least) // width, shares, len(starts))
+        observed = np.bincount((n - least) // width, shares, len(starts)).astype(np.float64)
 
         sizes, which = np.unique(k, return_inverse=True)
         ends, trials = starts[:, None] + (width - 1), sizes[None, :]

@@ -153,7 +153,7 @@ def _table(source: Any) -> Table:
 def _values(series: Any) -> NDArray:
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf":
         return series.to_numpy()
-    return np.where(series.isna(), None, series.to_numpy(dtype=object))  # type: ignore[call-overload]
+    return series.to_numpy(dtype=object)
 
 
 def _from_array(source: Any) -> Table:

@@ -133,7 +133,7 @@ def compare_dimensions(
     sides = sorted({*inner.tolist(), *outer.tolist()} - {0})
     boxes = np.zeros_like(totals)
     boxes[sides] = balls.boxes(sides)
-    return Comparison.from_counts(totals, boxes, inner, outer, balls.centre, balls.size)
+    return Comparison.of(totals, boxes, inner, outer, balls.centre, balls.size)
 
 
 def _balls(data: Any, repeats: bool, threads: int | None) -> Balls:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -157,7 +158,7 @@ def precomputed(
     """Checked a block at a time, so that nothing the size of the matrix is made."""
     _refuse_period(period, "precomputed")
     n_blocks = -(-len(matrix) // BLOCK)
-    for rows, columns in zip(*np.triu_indices(n_blocks), strict=True):
+    for rows, columns in combinations_with_replacement(range(n_blocks), 2):
         part, mirror = matrix[span(rows), span(columns)], matrix[span(columns), span(rows)].T
         faults = {
             "is missing": part != part,

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from abc_netid.compiled import kernel
@@ -20,6 +19,8 @@ FAR = 2**16 - 1
 """Stands for every distance that does not fit in a block's 16 bits."""
 
 Distances = NDArray[np.uint16]
+
+intrinsic: Any = extending.intrinsic  # its stubs count the typing context as an argument
 
 
 @intrinsic

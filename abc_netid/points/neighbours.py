@@ -35,7 +35,7 @@ def counts_at_neighbours(balls: Balls, neighbours: int, ratio: float, rounding: 
         return np.array([radius, sizes[rows, inner[radius]], sizes[rows, radius]])
 
     radius, n, k = np.concatenate(balls.over_blocks(radius_and_counts), axis=1)
-    n, k = (np.bincount(radius, count * balls.weights) for count in (n, k))
+    n, k = (np.bincount(radius, count * balls.weights).astype(np.float64) for count in (n, k))
     outer = np.flatnonzero(k)
     outer = outer[outer > 0 if balls.centre else inner[outer] > 0]
     if not n[outer].any():

@@ -50,9 +50,10 @@ def plot_validation(validation: Validation, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_comparison(comparison: Comparison, ax: Axes | None = None) -> Axes:
+def plot_comparison(comparison: Comparison, ax: Axes | None = None, **style: Any) -> Axes:
     ax = _axes(ax)
-    ax.plot(comparison.radius, comparison.i3d, "o-", markersize=4, label="I3D", zorder=3)
+    style = {"marker": "o", "markersize": 4, "label": "I3D", "zorder": 3, **style}
+    ax.plot(comparison.radius, comparison.i3d, **style)
     ax.plot(comparison.radius, comparison.box_counting, "s--", markersize=3, label="Box counting")
     ax.plot(comparison.radius, comparison.fractal, "^-.", markersize=3, label="Fractal dimension")
     ax.set_xscale("log", base=2)

@@ -80,7 +80,7 @@ def _bounds(indptr: Indices, indices: Indices) -> tuple[int, int, NDArray[np.int
             searches += 1
             upper[source] = 0
             # A longer path has an end more than half way out from any node.
-            deep, best = 0, -(2**62)
+            deep, best = 0, np.int64(-(2**62))
             for node in queue[:size]:
                 upper[node] = min(upper[node], depth[node] + reach)
                 lower[node] = max(lower[node], depth[node], eccentricity - depth[node])
