@@ -39,7 +39,7 @@ class Prior(ABC):
 
     @abstractmethod
     def coordinates(self, values: Array, jitter: Array) -> Array:
-        """The inverse. A discrete value has a whole interval; `jitter`, in (0, 1), picks a point."""
+        """The inverse. A discrete value has an interval; `jitter`, in (0, 1), picks a point."""
 
     @abstractmethod
     def density(self, x: Array, column: int = 0) -> Array:

@@ -40,3 +40,16 @@ def cli(monkeypatch, capsys):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def no_dask(monkeypatch, tmp_path):
+    """Fit in this process, from an empty working directory."""
+    from contextlib import nullcontext
+
+    from inline import InlinePool
+
+    for module in ("fit", "calibrate"):
+        name = f"abc_netid.workflows.{module}.open_pool"
+        monkeypatch.setattr(name, lambda *_: nullcontext(InlinePool()))
+    monkeypatch.chdir(tmp_path)

@@ -51,7 +51,7 @@ def load_plugins(sources: Iterable[Any] | None) -> Plugins:
             _load_file(Path(source), plugins)
         else:
             raise InputError(
-                f"a plug-in is a file, or a function marked @an.model or @an.summary, not {source!r}"
+                f"a plug-in is a file, or a function marked @an.model or @an.summary: {source!r}"
             )
     return plugins
 

@@ -76,6 +76,7 @@ class SamplerConfig(Section):
     min_epsilon: Annotated[Number, Field(ge=0)] = 0.0
     min_acceptance_rate: Annotated[Number, Field(ge=0, le=1)] | None = None
     max_time: Annotated[Number, BeforeValidator(_seconds), Field(gt=0)] | None = None
+    early_rejection: bool = True
 
     @model_validator(mode="after")
     def _enough_simulations(self) -> Self:
@@ -98,7 +99,9 @@ class SamplerConfig(Section):
         return Limits(self.min_epsilon, rate, *(budget or math.inf for budget in budgets))
 
     def filled(self) -> dict[str, Any]:
-        return self.model_dump() | {"min_acceptance_rate": self.limits.min_acceptance_rate}
+        """Every setting that can change a result."""
+        settings = self.model_dump(exclude={"early_rejection"})
+        return settings | {"min_acceptance_rate": self.limits.min_acceptance_rate}
 
 
 class CalibrateConfig(Section):
@@ -128,7 +131,7 @@ class Config(Section):
     network: NetworkConfig
     plugins: list[Any] = Field(default_factory=list)
     models: Named
-    summaries: Named = Field(default_factory=lambda: {"signature": {}})
+    summaries: Named = Field(default="signature", validate_default=True)  # type: ignore[assignment]
     distance: Annotated[Literal["max", "euclidean", "adaptive", "learned"], _Word] = "max"
     sampler: SamplerConfig = SamplerConfig()
     adjust: Annotated[Literal["auto", "none"], _Word] = "auto"

@@ -23,7 +23,7 @@ class DistanceRule:
         """Whether it is learned afresh from each generation, or once from the prior."""
         return self.kind in ("adaptive", "learned")
 
-    def learn(self, summaries: Array, models: Array, coordinates: Array) -> Distance:
+    def learn(self, summaries: Array, models: np.ndarray, coordinates: Array) -> Distance:
         """`coordinates` are the parameters on the prior's normal scale, padded with zeros."""
         finite = np.isfinite(summaries).all(axis=1)
         gaps = summaries[finite] - self.observed
@@ -57,7 +57,7 @@ def _entry_scales(gaps: Array) -> Array:
     return np.where(scales > 0, scales, scales[scales > 0].min() if scales.any() else 1.0)
 
 
-def _projection(inputs: Array, models: Array, coordinates: Array) -> list[Array]:
+def _projection(inputs: Array, models: np.ndarray, coordinates: Array) -> list[Array]:
     """Rows that predict each parameter and each model, in units of the prediction's own error."""
     tasks = [(inputs[models == m], coordinates[models == m]) for m in np.unique(models)]
     if len(tasks) > 1:

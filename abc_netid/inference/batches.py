@@ -136,7 +136,8 @@ def simulation_error(simulator: Simulator, draws: Draws, outcome: Outcome) -> Ru
     recipe = simulator.recipes[draws.models[outcome.count]]
     values = recipe.values(draws.values[outcome.count].tolist())
     shown = "".join(f"{name}={np.asarray(value).tolist()!r}, " for name, value in values.items())
+    details = failure_text(outcome.failure, simulator.plugin_functions)
     return RunError(
         f"a simulation of {recipe.label} failed, with nodes={simulator.nodes}, {shown}"
-        f"seed={draws.seeds[outcome.count]}:\n{failure_text(outcome.failure)}"
+        f"seed={draws.seeds[outcome.count]}:\n{details}"
     )

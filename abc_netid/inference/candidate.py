@@ -67,7 +67,7 @@ class Candidate:
         return coordinates
 
     def by_name(self, values: Array) -> dict[str, Any]:
-        """The fixed values, and an array for each free one, as a model's vectorised methods take."""
+        """The fixed values, and an array for each free one, for a model's vectorised methods."""
         named = dict(self.fixed)
         for name, prior, columns, _ in self.layout():
             drawn = values[:, columns if isinstance(prior, Dirichlet) else columns.start]

@@ -24,7 +24,7 @@ def probability_error(last: Generation, model: int) -> float:
 
 
 def pressed_edges(candidate: Candidate, values: Array, weights: Array) -> dict[str, float]:
-    """The parameters that pile up at a bound of their prior which the model itself does not have."""
+    """The parameters that pile up at a prior's bound which the model itself does not have."""
     ranges = {parameter.name: parameter for parameter in candidate.model.parameters}
     shares = ndtr(candidate.coordinates(values))
     pressed = {}

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from abc_netid.inference.generation import Generation
 
@@ -59,6 +60,12 @@ def next_epsilon(last: Generation, limits: Limits) -> float | None:
         return None
     quantile = np.quantile(distances, _QUANTILE, method="lower")
     return max(float(min(quantile, lower.max())), limits.min_epsilon)
+
+
+def survivors(last: Generation, limits: Limits) -> NDArray[np.bool_]:
+    """The particles that the next ε would accept: already a sample of the next target."""
+    epsilon = next_epsilon(last, limits)
+    return last.next_distance(last.summaries) <= (math.inf if epsilon is None else epsilon)
 
 
 def stop_reason(

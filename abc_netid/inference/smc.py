@@ -12,13 +12,15 @@ import pandas as pd
 
 from abc_netid.inference.acceptance import Simulated, Unfinished
 from abc_netid.inference.batches import Batcher
-from abc_netid.inference.candidate import Candidate
 from abc_netid.inference.history import RunningHistory
 from abc_netid.inference.kernel import Kernel
 from abc_netid.inference.quiet_pyabc import pyabc
 from abc_netid.inference.sampler import Sampler
-from abc_netid.inference.schedule import Ending, next_epsilon, stop_reason
+from abc_netid.inference.schedule import Ending, next_epsilon, stop_reason, survivors
 from abc_netid.inference.watcher import Watcher
+
+_SURVIVORS_PER_DIMENSION = 20  # with fewer, a kernel is fitted to all of its model's particles
+_UNUSED_MODEL_PRIOR = pyabc.RV("randint", 0, 1)  # made once, since each takes milliseconds
 
 
 def run_smc(
@@ -62,7 +64,7 @@ def _driver(sampler: Sampler, adapter: "_Sampler", history: RunningHistory) -> A
         pyabc.NoDistance(),
         sampler.particles,
         model_prior=_UNUSED_MODEL_PRIOR,
-        transitions=[_Transition(candidate) for candidate in sampler.candidates],
+        transitions=[_Transition(sampler, history, m) for m in range(len(sampler.candidates))],
         eps=_Epsilon(sampler, history),
         sampler=adapter,
     )
@@ -70,9 +72,6 @@ def _driver(sampler: Sampler, adapter: "_Sampler", history: RunningHistory) -> A
     # pyABC checks limits only between generations, so ours are not handed to it.
     abc.initialize_components_before_run(0, math.inf, 0, math.inf, None, 0)
     return abc
-
-
-_UNUSED_MODEL_PRIOR = pyabc.RV("randint", 0, 1)
 
 
 class _Epsilon(pyabc.Epsilon):
@@ -89,17 +88,20 @@ class _Epsilon(pyabc.Epsilon):
 class _Transition(pyabc.transition.Transition):
     """One for each model: a shared one would keep only the last model's fit."""
 
-    def __init__(self, candidate: Candidate):
-        self.candidate = candidate
+    def __init__(self, sampler: Sampler, history: RunningHistory, model: int):
+        self._sampler, self._history, self._model = sampler, history, model
         self.kernel: Kernel | None = None
 
     def __deepcopy__(self, memo: dict) -> "_Transition":
         return self  # pyABC's copies serve only schemes that we do not use
 
     def fit(self, X: pd.DataFrame, w: np.ndarray) -> None:
-        if self.candidate.dimension:
-            values = X[self.candidate.column_names].to_numpy()
-            self.kernel = Kernel.around(self.candidate.coordinates(values), w)
+        candidate, last = self._sampler.candidates[self._model], self._history.last
+        if candidate.dimension and last is not None:
+            coordinates = candidate.coordinates(X[candidate.column_names].to_numpy())
+            near = survivors(last, self._sampler.limits)[last.models == self._model]
+            near |= near.sum() < _SURVIVORS_PER_DIMENSION * candidate.dimension
+            self.kernel = Kernel.around(coordinates[near], w[near])
 
     def rvs_single(self) -> Any:
         raise TypeError("proposals are drawn in blocks, by Proposal")

@@ -39,6 +39,10 @@ class Summary(ABC):
         """Like calling the summary, but free to give None once an entry is surely out of bounds."""
         return self
 
+    def edges_within(self, nodes: int, low: Vector, high: Vector) -> tuple[float, float]:
+        """The edge counts outside which `screen` rejects a graph without looking at it."""
+        return -np.inf, np.inf
+
     def entry_name(self, index: int) -> str:
         """What a user calls one entry of a vector, such as "R = 3"."""
         return f"entry {index + 1}"

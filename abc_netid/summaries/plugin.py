@@ -19,7 +19,7 @@ _GLOBALS_IN_USE = threading.RLock()
 
 @contextmanager
 def seeded_globals(seed: int) -> Iterator[None]:
-    """Seed the global generators for a plug-in that draws from them, as networkx does by default."""
+    """Seed the global generators for a plug-in that draws from them, as networkx may."""
     with _GLOBALS_IN_USE:
         python_state, numpy_state = random.getstate(), np.random.get_state()  # noqa: NPY002
         random.seed(seed)

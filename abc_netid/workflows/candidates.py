@@ -107,7 +107,9 @@ def _read(source: ConfigSource, key: Any, plugins: Plugins, observed: Graph) -> 
     _assign(source, entry, {name: given[name] for name in given if name not in simplexes})
     with source.at("models", key):
         alone = len(source.config.models) == 1
-        known = given | entry.fixed | entry.priors
+        # To a model, a prior is opaque: it must not be read as a mapping of shares.
+        known = {name: ... if _names_prior(value) else value for name, value in given.items()}
+        known |= entry.fixed
         given = model.defaults(observed.n_nodes, observed.n_edges, known, alone) | given
     for names in (given.keys() - simplexes, simplexes):
         left = names - {*entry.fixed, *entry.priors}
@@ -125,6 +127,10 @@ def _assign(source: ConfigSource, entry: _Listed, given: Mapping[str, Any]) -> N
                 entry.fixed[name] = checked_value(entry.model, parameters[name], value, entry.fixed)
 
 
+def _names_prior(value: Any) -> bool:
+    return isinstance(value, Mapping) and any(plain_name(key) in KINDS for key in value)
+
+
 def _prior(entry: _Listed, parameter: Parameter, value: Any) -> Prior | None:
     """The prior that `value` writes, or None if it is a fixed value."""
     numeric = parameter.kind in ("real", "integer")
@@ -133,7 +139,7 @@ def _prior(entry: _Listed, parameter: Parameter, value: Any) -> Prior | None:
         raise InputError(f"name the prior, as in {{{kind}: {list(value)}}}")
     if not isinstance(value, Mapping):
         return None
-    if not numeric and not any(plain_name(key) in KINDS for key in value):
+    if not numeric and not _names_prior(value):
         return None
     if len(value) != 1:
         raise InputError(f"a prior has one kind, as in {{uniform: [0, 1]}}, not {dict(value)}")

@@ -132,6 +132,7 @@ class Problem:
             tuple(measured.summary for measured in summaries),
             tuple(len(measured.observed) for measured in summaries),
             bool(self.config.network.largest_component),
+            self.config.sampler.early_rejection,
         )
 
 

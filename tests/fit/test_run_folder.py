@@ -1,0 +1,155 @@
+import json
+import shutil
+from pathlib import Path
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+import abc_netid as an
+from abc_netid.store import folder
+
+pytestmark = pytest.mark.usefixtures("no_dask")
+
+TRUTH = {"model": "watts_strogatz", "nodes": 100, "parameters": {"k": 4, "p": 0.1}, "seed": 3}
+CONFIG = {
+    "network": TRUTH,
+    "models": ["erdos_renyi", "watts_strogatz"],
+    "sampler": {"particles": 200, "max_generations": 3},
+    "seed": 1,
+}
+
+
+def sampler(**settings):
+    return CONFIG | {"sampler": {"particles": 200, **settings}}
+
+
+def contents(path):
+    return {p.name: p.read_bytes() for p in Path(path).iterdir() if p.is_file()}
+
+
+def test_the_folder_stands_alone_and_its_config_repeats_the_run():
+    first = an.fit({key: CONFIG[key] for key in CONFIG if key != "seed"}, "first")
+    shutil.move(first.path, "moved")
+    run = an.load_run("moved")
+    assert str(Path.cwd()).encode() not in b"".join(contents("moved").values())
+    table = pd.read_csv("moved/posterior.csv")
+    assert list(table) == ["model", "weight", "distance", "p"]
+    assert table["weight"].sum() == pytest.approx(1)
+    assert list(run.posterior("watts_strogatz")) == ["p", "weight"]
+    assert run.summary().set_index("model").loc["watts_strogatz", "truth"] == 0.1
+    assert run.history.max_t == 2
+    assert {g.n_edges for g in run.simulate(3, seed=1)} == {200}
+    assert run.simulate(2, seed=1) == run.simulate(2, seed=1) != run.simulate(2, seed=2)
+    an.fit("moved/config.yaml", "again")
+    for name in ("posterior.csv", "config.yaml"):
+        assert contents("again")[name] == contents("moved")[name]
+
+
+def test_the_command_says_first_that_it_was_cut_short_and_bounds_a_dead_model(cli):
+    Path("fit.yaml").write_text(json.dumps(CONFIG))
+    outcome = cli("fit", "fit.yaml", "--set", "sampler.max_generations=2")
+    assert outcome.status == 0
+    assert outcome.out.startswith("NOT CONVERGED\n- max_generations cut the run short")
+    assert "< 0.01" in outcome.out
+    assert "generation 1: ε" in outcome.err
+    assert "simulations/s" in outcome.err
+    printed = json.loads(cli("fit", "fit.yaml", "--json").out)
+    assert printed == json.loads(Path("runs/fit/summary.json").read_text())
+    assert (printed["generations"], printed["fit_check"]["verdict"]) == (3, "inconclusive")
+
+
+def test_raising_a_limit_extends_to_the_same_result():
+    an.fit(sampler(max_simulations=1100) | {"seed": 1}, "extended")
+    an.fit(sampler(max_simulations=3000) | {"seed": None}, "extended")
+    direct = an.fit(sampler(max_simulations=3000), "direct")
+    assert direct.results["simulations"] == an.load_run("extended").results["simulations"] == 3000
+    assert contents("extended")["posterior.csv"] == contents("direct")["posterior.csv"]
+
+
+def test_a_run_is_never_overwritten():
+    an.fit(CONFIG, "run")
+    before = contents("run")
+    an.fit(CONFIG, "run")
+    changes = {
+        "the network differs": {"network": TRUTH | {"seed": 4}},
+        "models.watts_strogatz.p.uniform was absent": {
+            "models": {"erdos_renyi": {}, "watts_strogatz": {"p": {"uniform": [0, 1]}}}
+        },
+        "the order of the models": {"models": CONFIG["models"][::-1]},
+        "seed was 1, and is now 2": {"seed": 2},
+        "max_generations is stricter": sampler(max_generations=2),
+    }
+    for message, change in changes.items():
+        with pytest.raises(an.InputError, match=message):
+            an.fit(CONFIG | change, "run")
+    with folder.locked(Path("run")), pytest.raises(an.InputError, match="another process"):
+        an.fit(sampler(max_generations=4), "run")
+    assert contents("run").items() >= {k: v for k, v in before.items() if k != folder.LOCK}.items()
+
+
+def test_other_peoples_folders_are_left_alone():
+    Path("mine").mkdir()
+    Path("mine/config.yaml").write_text("mine")
+    for out in ("mine", "mine/config.yaml", "mine/config.yaml/below"):
+        with pytest.raises(an.InputError, match=r"holds no run|cannot write"):
+            an.fit(CONFIG, out)
+    assert contents("mine") == {"config.yaml": b"mine"}
+
+
+def test_with_no_folder_given_another_run_goes_beside_the_first():
+    quick = sampler(max_generations=1)
+    paths = [an.fit(quick | {"seed": seed}).path.name for seed in (1, 2, 1)]
+    assert paths == ["fit", "fit-2", "fit"]
+
+
+def test_no_finished_generation_fails_and_leaves_no_posterior(cli):
+    Path("fit.yaml").write_text(json.dumps(sampler(max_time=1e-9)))
+    outcome = cli("fit", "fit.yaml", "--out", "run")
+    assert (outcome.status, Path("run").exists()) == (1, False)
+    assert "no generation finished" in outcome.err
+
+
+def test_labels_stay_text_and_the_unadjusted_posterior_stays_available():
+    models = {"=1+1": {"model": "watts_strogatz"}, "NA": {"model": "watts_strogatz"}}
+    graph = nx.watts_strogatz_graph(100, 4, 0.1, seed=1)
+    run = an.fit(CONFIG | {"models": models}, "run", network=graph)
+    assert "\n'=1+1," in Path("run/posterior.csv").read_text()
+    for label in models:
+        adjusted, raw = run.posterior(label), run.posterior(label, adjusted=False)
+        assert (adjusted.attrs["adjusted"], raw.attrs["adjusted"]) == (True, False)
+        assert adjusted["p"].std() < raw["p"].std()
+    plain = an.fit(CONFIG | {"models": models, "adjust": "none"}, "plain", network=graph)
+    assert contents(plain.path)["posterior.csv"] == contents("run")["posterior_unadjusted.csv"]
+
+
+@pytest.mark.parametrize("name", ["karate_club", "les_miserables"])
+def test_preferential_attachment_is_a_misfit_for_social_networks(name):
+    config = {"network": {"builtin": name}, "models": "preferential_attachment", "seed": 1}
+    run = an.fit(config | {"sampler": {"particles": 300}})
+    check = run.results["fit_check"]
+    assert "misfit" in (check["verdict"], check["other"]["verdict"])
+    assert str(run).startswith("MISFIT")
+
+
+def test_a_starting_graph_is_kept_in_the_folder():
+    nx.write_edgelist(nx.path_graph(10), "start.txt", data=False)
+    config = sampler(max_generations=1) | {"models": {"action_based": {"start": "start.txt"}}}
+    run = an.fit(config, "run")
+    Path("start.txt").unlink()
+    (graph,) = run.simulate(seed=1)
+    assert all(graph.to_networkx().has_edge(i, i + 1) for i in range(9))
+    assert run.posterior().filter(like="mix.").sum(axis=1).to_numpy() == pytest.approx(1)
+
+
+def test_calibration_reports_coverage_and_confusion(cli):
+    Path("fit.yaml").write_text(json.dumps(CONFIG))
+    outcome = cli("calibrate", "fit.yaml", "--truths", 30, "--json")
+    results = json.loads(outcome.out)
+    (p,) = results["parameters"]
+    assert sum(p["ranks"]) == p["truths"] == sum(results["confusion"]["watts_strogatz"].values())
+    assert p["coverage_95"] > 0.75
+    assert p["rmse"] < 0.6 * p["prior_sd"]
+    assert results["confusion"]["erdos_renyi"]["watts_strogatz"] <= 1
+    assert pd.read_csv("runs/fit-calibration/truths.csv")["network"].nunique() == 30
+    assert cli("calibrate", "fit.yaml", "--out", "runs/fit-calibration").status == 2

@@ -1,0 +1,94 @@
+"""What we assume of pyABC, so that an upgrade fails here first."""
+
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import numpy as np
+import pytest
+from inline import smc
+from matplotlib.figure import Figure
+
+from abc_netid.inference import database
+from abc_netid.inference.history import History
+from abc_netid.inference.quiet_pyabc import pyabc
+
+CONFIG = {
+    "network": {"builtin": "karate_club"},
+    "models": {
+        "erdos_renyi": {"edges": 78},
+        "planted_partition": {"communities": {"integers": [2, 4]}},
+    },
+    "summaries": ["signature", "clustering"],
+    "sampler": {"particles": 200, "max_generations": 2},
+}
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    path = tmp_path_factory.mktemp("contract") / "history.db"
+    return path, *smc(CONFIG, path=path)
+
+
+def test_stock_history_reads_what_we_write(stored):
+    path, problem, ending = stored
+    last, history = ending.last, pyabc.History(f"sqlite:///{path}")
+    assert history.max_t == 1
+    # A NumPy integer would have been stored as a blob, and read as 0.
+    assert history.total_nr_simulations == ending.simulations
+    assert history.model_names() == ["erdos_renyi", "planted_partition"]
+    assert history.get_all_populations()["epsilon"].iloc[-1] == last.epsilon
+    assert history.get_model_probabilities(1)["p"].tolist() == last.model_probabilities(2).tolist()
+    values, weights = history.get_distribution(1)
+    own = last.models == 1
+    assert (values[problem.candidates[1].column_names].to_numpy() == last.values[own]).all()
+    assert weights == pytest.approx(last.weights[own] / last.weights[own].sum())
+    assert (history.observed_sum_stat()["signature"] == problem.fitted[0].observed).all()
+    population = history.get_population()
+    particle = min(population.particles, key=lambda particle: particle.proposal_id)
+    assert np.hstack(list(particle.sum_stat.values())).tolist() == last.summaries[0].tolist()
+    assert particle.distance == last.distances[0]
+
+
+def test_stock_plots_draw_it(stored):
+    history = History(stored[0])
+    axes = pyabc.visualization.plot_epsilons(history, ax=Figure().subplots())
+    assert len(axes.lines[0].get_xdata()) == 2
+    axes = pyabc.visualization.plot_kde_1d_highlevel(history, "inside", m=1, ax=Figure().subplots())
+    assert axes.lines
+
+
+def test_a_path_that_is_no_url_opens(tmp_path):
+    (folder := tmp_path / "50%25 done? #1").mkdir()
+    smc(CONFIG, path=folder / "history.db")
+    assert History(folder / "history.db").max_t == 1
+    assert [path.name for path in tmp_path.iterdir()] == [folder.name]
+
+
+def test_an_interrupted_write_leaves_no_part_of_a_generation(tmp_path, monkeypatch):
+    path = tmp_path / "history.db"
+    smc(CONFIG, path=path)
+
+    def interrupt(matrix):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(database, "_npy_rows", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        smc(CONFIG | {"sampler": {"particles": 200, "max_generations": 3}}, path=path)
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("SELECT count(*) FROM particles").fetchone() == (1 + 2 * 200,)
+        assert db.execute("PRAGMA journal_mode").fetchone() == ("delete",)
+    assert History(path).max_t == 1
+
+
+def test_only_the_sampler_imports_pyabc_and_it_leaves_no_trace():
+    script = """
+import os, sys
+os.environ.pop("OMP_NUM_THREADS", None)
+import abc_netid.simulation.simulator, abc_netid.store.run, abc_netid.workflows.fit
+assert "pyabc" not in sys.modules
+import abc_netid.inference.smc
+assert "pyabc" in sys.modules and "OMP_NUM_THREADS" not in os.environ
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
