@@ -11,7 +11,8 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.formats.layout import EdgeLayout, Table, is_rule
+from abc_netid.formats.layout import EdgeLayout
+from abc_netid.formats.samples import Table, is_rule
 from abc_netid.formats.tables import Row, TextTable
 from abc_netid.formats.text import at_line, shown, start_of
 from abc_netid.graph.numbering import Numbered, number_integers, number_names
@@ -56,17 +57,17 @@ def _tidied(names: list[str]) -> list[str]:
 
 def read_ends(table: Table, layout: EdgeLayout, *, ragged: bool) -> Ends:
     """`ragged` allows rows of any width, which could otherwise be lists of neighbours."""
-    large = isinstance(table, TextTable) and len(table.text) >= SCAN_FROM_CHARACTERS
-    if isinstance(table, TextTable) and large and (ends := _scanned(table, layout)):
+    if isinstance(table, TextTable) and (ends := _scanned(table, layout)):
         return ends
     codes: dict[str, int] = {}
     keys = array("i")
-    source, target = layout.ends
+    (source, target), last = layout.ends, max(layout.ends)
+    open_line = table.text.count("\n") + 1 if isinstance(table, TextTable) else 0
     for line, cells in dropwhile(lambda row: row[0] < layout.first, table.rows()):
-        if len(cells) != layout.width and not is_rule(cells):
-            _check_width(cells, line, layout, table, ragged)
-        elif len(cells) != layout.width:
-            continue
+        if len(cells) != layout.width or len(cells) <= last:
+            if is_rule(cells):
+                continue
+            _check_width(cells, line, layout, ragged=ragged, unfinished=line == open_line)
         u, v = cells[source], cells[target]
         if u not in codes or v not in codes:
             if is_rule(cells) or cells == layout.header:
@@ -100,8 +101,9 @@ def _check_ends(u: str, v: str, line: int) -> None:
 
 
 def _check_width(
-    cells: list[str], line: int, layout: EdgeLayout, table: Table, ragged: bool
+    cells: list[str], line: int, layout: EdgeLayout, *, ragged: bool, unfinished: bool
 ) -> None:
+    """A header says what a short row lacks, unless the file breaks off in it with no line end."""
     row = shown(" ".join(cells))
     if len(cells) <= max(layout.ends):
         raise at_line(
@@ -111,15 +113,9 @@ def _check_width(
         )
     if ragged or (len(cells) > layout.width and not any(cells[layout.width :])):
         return
-    if layout.header and len(cells) <= len(layout.header):
-        unfinished = isinstance(table, TextTable) and not table.text.endswith("\n")
-        if not (
-            isinstance(table, TextTable)
-            and unfinished
-            and len(cells) < layout.width
-            and table.text.count("\n") < line
-        ):
-            return
+    broken_off = unfinished and len(cells) < layout.width
+    if layout.header and len(cells) <= len(layout.header) and not broken_off:
+        return
     raise at_line(
         line,
         f"{row} has {len(cells)} fields, where most rows have {layout.width}. If the file is not "
@@ -129,11 +125,11 @@ def _check_width(
 
 
 def _scanned(table: TextTable, layout: EdgeLayout) -> Ends | None:
-    """None unless every row is regular."""
+    """None unless the table is large and every row is regular."""
+    if len(table.text) < SCAN_FROM_CHARACTERS or max(layout.ends) >= layout.width:
+        return None
     from abc_netid.formats.kernels import OUT_OF_ROOM, scan_edges
 
-    if max(layout.ends) >= layout.width:
-        return None
     data = table.text[start_of(table.text, layout.first) :].encode()
     data += b"" if data.endswith(b"\n") else b"\n"
     # A row takes at least `width` bytes. Pages that no row reaches are never touched.
@@ -156,7 +152,7 @@ def _scanned(table: TextTable, layout: EdgeLayout) -> Ends | None:
     if not n_names:
         return Ends(keys[:rows], None, comments)
     names = [data[start:end].decode().strip() for start, end in spans[:n_names].tolist()]
-    header = {layout.header[layout.ends[0]]} if layout.header else set()
+    header = (layout.header or [])[layout.ends[0] :][:1]
     if any(name in header or _is_irregular(name, table) for name in names):
         return None
     ids, codes = number_integers(keys[:rows] + n_names)
@@ -168,8 +164,6 @@ def _scanned(table: TextTable, layout: EdgeLayout) -> Ends | None:
 
 def _is_irregular(name: str, table: TextTable) -> bool:
     """Whether the row reader might skip or refuse a row with this name, or split it otherwise."""
-    return (
-        not name[:1].isalnum()
-        and (is_rule([name]) or bool(table.comment.match(name)) or name[0] == '"')
-        or "\t" in name
-    )
+    if name[:1].isalnum():
+        return "\t" in name
+    return is_rule([name]) or bool(table.comment.match(name)) or name[0] == '"' or "\t" in name

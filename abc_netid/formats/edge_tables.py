@@ -6,11 +6,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from abc_netid.errors import InputError
+from abc_netid.formats.doubts import check_first_row, odd_labels
 from abc_netid.formats.edge_rows import Ends, read_ends, read_neighbours
-from abc_netid.formats.layout import Columns, EdgeLayout, Table, find_layout, sample_rows
+from abc_netid.formats.layout import Columns, EdgeLayout, find_layout
 from abc_netid.formats.listing import Listing, check_claim, check_count, counted
 from abc_netid.formats.matrices import MatrixLayout, is_one, read_matrix
 from abc_netid.formats.roster import read_roster
+from abc_netid.formats.samples import Table, sample_rows
 from abc_netid.formats.tables import NUMBER, Row, Sheet, TextTable
 from abc_netid.formats.text import at_line, naming, shown
 from abc_netid.graph import Graph
@@ -103,7 +105,7 @@ def _read_edges(
         thirds = [cells[2] for cells in body if len(cells) > 2 and 2 not in layout.ends]
         listing.weighted = any(NUMBER.fullmatch(cell) and not is_one(cell) for cell in thirds)
         if guessed and not listing.sides and rows[0][0] == layout.first:
-            _check_first_row(listing, rows[0], layout)
+            check_first_row(listing, rows[0], layout)
     listing.directed = (
         kind == "asym"
         or any(re.match(r"#\s*directed", text, re.I) for text in comments.values())
@@ -111,16 +113,8 @@ def _read_edges(
     )
     if ends.comments:
         listing.remarks.append(f"skipped {counted(ends.comments, 'comment line')} among the edges")
-    if listing.labels.dtype == object and len(listing.labels) > 3:
-        words = [
-            label
-            for label in listing.labels[-4:].tolist() + listing.labels[:1].tolist()
-            if not label.isdigit()
-        ]
-        if len(words) == 1 and sum(map(str.isdigit, listing.labels)) == len(listing.labels) - 1:
-            listing.remarks.append(
-                f"took {shown(words[0])} for a node, though the other ids are numbers"
-            )
+    if listing.labels.dtype == object and not listing.sides:
+        listing.remarks += odd_labels(listing.labels.tolist())
     return listing
 
 
@@ -164,49 +158,6 @@ def _other_counts(listing: Listing) -> tuple[int, ...]:
     return edges, edges + loops
 
 
-def _check_first_row(listing: Listing, row: Row, layout: EdgeLayout) -> None:
-    """With nothing to mark a header, doubt a first row that is unlike the other edges."""
-    line, cells = row
-    ends, labels = [cells[end] for end in layout.ends], listing.labels
-    degrees = np.bincount(listing.pairs.ravel(), minlength=len(labels))
-    if labels.dtype != object:
-        n, m = labels[listing.pairs[0]].tolist()
-        if (
-            len(labels) > 10
-            and m == len(listing.pairs) - 1 == labels[-1]
-            and labels[-2] <= n
-            and degrees[-1] == 1
-            and m > n + 1
-        ):
-            raise at_line(
-                line,
-                f"{shown(' '.join(ends))} may be an edge, or the counts of nodes and edges. "
-                "Put # before it if it is counts; otherwise use --format edgelist.",
-            )
-        return
-    alone = (degrees[listing.pairs] == 1).all(axis=1)
-    if not alone[0] or 2 * alone.sum() > len(alone):
-        return
-    others = np.delete(labels, listing.pairs[0]).tolist()
-    shapes = set(map(_shape, others[:: len(others) // 1000 + 1]))
-    if not all(_shape(end) in shapes and (len(end) == 1 or "0" in _shape(end)) for end in ends):
-        raise at_line(
-            line,
-            f"{shown(ends[0])} and {shown(ends[1])} appear nowhere else, so they may be a header "
-            f"or an edge. Use --columns {shown(','.join(ends))} if a header, "
-            f"or --columns {layout.ends[0] + 1},{layout.ends[1] + 1} if an edge.",
-        )
-
-
-def _shape(name: str) -> str:
-    """`YBR236C` and `YAL1W` have one shape."""
-    return (
-        re.sub(r"\d+", "0", re.sub(r"[a-z]{2,}", "aa", re.sub(r"[A-Z]+", "A", name)))
-        if len(name) > 1
-        else "."
-    )
-
-
 def _read_our_own(
     table: Table, rows: list[Row], roster: dict[str, str], comments: Mapping[int, str]
 ) -> Listing:
@@ -216,6 +167,8 @@ def _read_our_own(
     ends = read_ends(table, EdgeLayout(first, (0, 1), 2, None), ragged=True)
     ids, keys = (ends.names, ends.keys) if ends.names is not None else ends.numbered()
     numbers = {spelling: number for number, spelling in enumerate(roster)}
-    nodes = np.array([numbers.setdefault(str(id_), len(numbers)) for id_ in ids], np.int32)
+    for added in sorted(set(map(str, ids)) - numbers.keys()):
+        numbers[added] = len(numbers)
+    nodes = np.array([numbers[str(id_)] for id_ in ids], np.int32)
     labels = as_labels([roster.get(spelling, spelling) for spelling in numbers])
     return Listing("edgelist", labels, nodes[keys])

@@ -64,12 +64,13 @@ def _blocks(text: str) -> Iterator[tuple[str, int, dict[str, str]]]:
             case "close" if stack:
                 block = stack.pop()
                 fields = stack[-1][2] if stack else {}
-                if block[0] in ("node", "edge") and len(stack) == 1 and stack[0][0] == "graph":
+                if block[0] in ("node", "edge"):
+                    if len(stack) != 1 or stack[0][0] != "graph":
+                        problem = f"this {block[0]} lies outside the graph's own list. Check the brackets."
+                        raise at_line(line_of(text, block[1]), problem)
                     yield block
                 elif block[0] == "graph" and not stack:
                     yield block
-                elif block[0] in ("node", "edge") and "graph" not in (b[0] for b in stack[:1]):
-                    raise at_line(line_of(text, block[1]), f"this {block[0]} is outside the graph.")
             case "end" if not stack:
                 return
             case "end":

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from abc_netid.errors import InputError
 from abc_netid.formats.listing import Listing
+from abc_netid.formats.samples import is_series
 from abc_netid.formats.tables import NUMBER, Row
 from abc_netid.formats.text import at_line, shown
 from abc_netid.graph.numbering import as_labels, join_sides
@@ -19,7 +20,7 @@ from abc_netid.graph.numbering import as_labels, join_sides
 _ONES = {"1", "1.0", "true", "x"}
 _ZEROS = {"0", "0.0", "false", "", "na", "nan", "n/a", "#n/a", "null", "none", "-", "."}
 _ZERO = re.compile(r"[+-]?[0.,]++(?:[eE][+-]?\d++)?")
-_AMOUNT = re.compile(r"[+-]?\d[\d.,\s]*+")
+_AMOUNT = re.compile(r"[+-]?(?:\d[\d.,\s]*+|[Ii]nf)")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class MatrixLayout:
     left: int
     width: int
     names: list[str] | None
+    picked: tuple[int, ...] = ()
+    """Where a table has other columns too: those to use, with the rows' names first."""
 
 
 def is_zero(cell: str) -> bool:
@@ -64,6 +67,8 @@ def read_matrix(rows: Iterator[Row], layout: MatrixLayout, format: str | None) -
     names, targets, degrees, weighted, line = [], array("i"), [], False, layout.first
     end = layout.left + layout.width
     for line, cells in dropwhile(lambda row: row[0] < layout.first, rows):
+        if layout.picked:
+            cells = [cells[column] for column in layout.picked if column < len(cells)]
         if len(cells) < end or any(cells[end:]):
             problem = f"this row has {len(cells) - layout.left:,} values, not {layout.width:,}."
             raise at_line(line, f"{problem} Is the file cut short?")
@@ -78,7 +83,9 @@ def read_matrix(rows: Iterator[Row], layout: MatrixLayout, format: str | None) -
     pairs = np.column_stack([np.repeat(np.arange(len(degrees)), degrees), targets]).astype(np.int32)
     order = _column_order(names, layout, len(degrees), format, line)
     if order is not None:
-        labels = as_labels(names or layout.names or range(1, layout.width + 1))
+        if layout.names and (not names or (is_series(names) and not is_series(layout.names))):
+            names = [layout.names[column] for column in order.argsort()]
+        labels = as_labels(names or range(1, layout.width + 1))
         pairs[:, 1] = order[pairs[:, 1]]
         listing = Listing("matrix", labels, pairs, weighted=weighted)
         listing.fold()
@@ -106,7 +113,7 @@ def _column_order(
             columns = [key(name) for name in layout.names]
             if square and len(rows) == height and set(columns) == set(rows):
                 return np.array([rows[name] for name in columns])
-        if square and (columns == list(map(node_key, names)) or _are_counted(columns, names)):
+        if square and (columns == list(map(node_key, names)) or _are_made_up(names, layout.names)):
             return np.arange(height)
         if not format and len(rows.keys() & set(columns)) > min(height, layout.width) / 2:
             raise _unmatched(names, layout.names, line)
@@ -121,10 +128,9 @@ def _column_order(
     return np.arange(height) if format else None
 
 
-def _are_counted(columns: list[str], rows: list[str]) -> bool:
-    """Whether one side has only the numbers that R or pandas gives a side with no names."""
-    counts = [[str(n) for n in range(first, first + len(rows))] for first in (0, 1)]
-    return columns in counts or rows in counts
+def _are_made_up(*sides: list[str]) -> bool:
+    """Whether a side has only the numbers that R or pandas gives to one with no names."""
+    return any(is_series(names) and node_key(names[0]).isdigit() for names in sides)
 
 
 def _unmatched(rows: list[str], columns: list[str], line: int) -> InputError:
@@ -143,10 +149,11 @@ def _unmatched(rows: list[str], columns: list[str], line: int) -> InputError:
 
 
 def _check_not_cut(pairs: NDArray, height: int, width: int, line: int) -> None:
-    """The top of a square matrix has an empty diagonal and is symmetric, as far as it goes."""
+    """The top of a square matrix has an empty diagonal: beyond chance, or with symmetry too."""
     block = Listing("matrix", np.arange(height), pairs[pairs[:, 1] < height])
     block.fold()
-    if height < width and not block.directed and not (pairs[:, 0] == pairs[:, 1]).any():
+    telling = not block.directed or len(pairs) / width > 3
+    if height < width and telling and not (pairs[:, 0] == pairs[:, 1]).any():
         raise at_line(
             line,
             f"the matrix ends after {height:,} of {width:,} rows, and seems cut short. "

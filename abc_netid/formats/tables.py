@@ -21,7 +21,8 @@ _COMMENT_AMONG_HASHTAGS = re.compile(_COMMENT + r"(?!\w)")
 _QUOTED = re.compile(r'"[^"]*+"')
 # After two cells: a remark, or the dictionary that networkx writes.
 _TAIL = re.compile(r"""((?:(?:"[^"]*+"|[^ ]++) ++){2,}?)[{#]""")
-_SPACED_NUMBERS = re.compile(r"\d++ \s*+\d++(\s|$)|\S++ ++\S++ ++-?\d++,\d++$")
+_TWO_NUMBERS = re.compile(r"\d++\s++\d++(\s|$)")
+_DECIMAL_COMMA_LAST = re.compile(r"[^\s,;]++ ++[^\s,;]++ ++-?\d++,\d++$")
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,10 @@ def text_table(text: str) -> TextTable:
 def _separator(sample: list[str]) -> str:
     """The mark that most lines hold outside quotes; failing that, white space."""
     lines = [_QUOTED.sub("q", line).partition(" {")[0].partition(" # ")[0] for line in sample]
-    if sum(bool(_SPACED_NUMBERS.match(line)) for line in lines) > len(lines) / 2:
+    numbers = [found[0].rstrip() for found in map(_TWO_NUMBERS.match, lines) if found]
+    if len(numbers) > len(lines) / 2 and any(" " in pair for pair in numbers):
+        return " "
+    if all(map(_DECIMAL_COMMA_LAST.match, lines)):
         return " "
     holding = {mark: sum(mark in line.rstrip("\t") for line in lines) for mark in "\t;,|"}
     # Pipes and semicolons are common inside names and lists, so a tab need not outnumber them.
