@@ -92,6 +92,8 @@ def _format_of(text: str, suffix: str) -> str | None:
             raise at_line(
                 1, f"this is {name}, which is not read. Save it as GraphML or an edge list."
             )
+    if suffix == ".tgf":  # its nodes would pass for edges
+        raise InputError("TGF is not read. Save it as GraphML or an edge list.")
     return _SUFFIXES.get(suffix)
 
 

@@ -151,10 +151,13 @@ def _scanned(table: TextTable, layout: EdgeLayout) -> Ends | None:
         return None
     if not n_names:
         return Ends(keys[:rows], None, comments)
-    names = [data[start:end].decode().strip() for start, end in spans[:n_names].tolist()]
+    starts, stops = spans[:n_names].T.tolist()
+    names = [data[start:stop].decode().strip() for start, stop in zip(starts, stops, strict=True)]
     header = (layout.header or [])[layout.ends[0] :][:1]
     if any(name in header or _is_irregular(name, table) for name in names):
         return None
+    if keys[:rows].max() < 0:
+        return Ends(~keys[:rows], names, comments)
     ids, codes = number_integers(keys[:rows] + n_names)
     spelled = [
         names[n_names - 1 - id_] if id_ < n_names else str(id_ - n_names) for id_ in ids.tolist()

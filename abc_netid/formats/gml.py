@@ -66,7 +66,9 @@ def _blocks(text: str) -> Iterator[tuple[str, int, dict[str, str]]]:
                 fields = stack[-1][2] if stack else {}
                 if block[0] in ("node", "edge"):
                     if len(stack) != 1 or stack[0][0] != "graph":
-                        problem = f"this {block[0]} lies outside the graph's own list. Check the brackets."
+                        problem = (
+                            f"this {block[0]} is outside the graph's list. Check the brackets."
+                        )
                         raise at_line(line_of(text, block[1]), problem)
                     yield block
                 elif block[0] == "graph" and not stack:

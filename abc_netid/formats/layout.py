@@ -188,11 +188,19 @@ def _headed_ends(header: list[str], body: list[Row]) -> tuple[int, int]:
 def _bare_ends(body: list[Row], *, sure: bool) -> tuple[int, int]:
     left = _first_filled(body)
     first, second, third = (set(column_of(body, left + column)) for column in range(3))
-    # Cytoscape's SIF and knowledge graphs put the kind of edge between its ends.
-    if not sure and first & third and not first & second and not any(map(is_value, second)):
+    if sure:
+        return left, left + 1
+    if all(cell.endswith(":") or (cell[:1] in "([" and cell[-1:] not in ")]") for cell in first):
+        example = shown(body[0][1][left])
+        raise at_line(body[0][0], f"ids such as {example} carry brackets or colons. Remove those.")
+    # Cytoscape's SIF puts the kind of edge between its ends; contact logs put the time first.
+    between = first & third and not any(map(is_value, second))
+    before = len(first) > 2 and not first & third and 3 * len(second & third) > len(second | third)
+    if not first & second and (between or before):
+        other = f"{left + (1 if between else 2)},{left + 3}"
         raise at_line(
             body[0][0],
-            "the third column shares names with the first, and the second does not. "
-            "Choose an edge's ends with --columns 1,3 or --columns 1,2.",
+            f"the columns {other} share ids, and the first two do not. "
+            f"Choose an edge's ends with --columns {other} or --columns {left + 1},{left + 2}.",
         )
     return left, left + 1

@@ -102,14 +102,17 @@ def other_matrix(rows: list[Row], *, sure: bool) -> MatrixLayout | None:
     if not readings:
         return None
     for layout, values in readings:
-        if len(values) == layout.width and (sure or layout.width > 4):
+        if len(values) == layout.width and (
+            sure or layout.width > (4 if layout.names else _WIDEST_BARE_EDGE_LIST)
+        ):
             return layout
     layout, values = readings[0]
     body = [row for row in rows if row[0] >= layout.first]
     if sure or (layout.left and layout.names and not are_numbers(column_of(body, 0))):
         return layout if sure or layout.width > 2 or not rows[-len(body) - 1][1][0] else None
     fractions = any(re.search(r"^\d*[.,]0*[1-9]\d*$|\de-", cell) for cell in column_of(body, 0))
-    if not layout.names and layout.width > (2 if fractions else _WIDEST_BARE_EDGE_LIST):
+    widest = 2 if fractions else 4 if len(values) == layout.width else _WIDEST_BARE_EDGE_LIST
+    if not layout.names and layout.width > widest:
         raise at_line(
             layout.first,
             "these rows of numbers may be edges or a matrix. "
@@ -138,7 +141,7 @@ def _readings(rows: list[Row]) -> Iterator[tuple[MatrixLayout, Values]]:
     if (
         len(top) > 2
         and start + 1 < len(rows)
-        and (not top[0] or is_series(top) or is_series(top[1:]))
+        and (not top[0] or is_series(top) or (len(top) > 3 and is_series(top[1:])))
     ):
         yield from _with_header(top, rows[start + 1 :], width)
     above = rows[start - 1][1] if start else []

@@ -20,7 +20,7 @@ _PLAIN_COMMENT = re.compile(_COMMENT)
 _COMMENT_AMONG_HASHTAGS = re.compile(_COMMENT + r"(?!\w)")
 _QUOTED = re.compile(r'"[^"]*+"')
 # After two cells: a remark, or the dictionary that networkx writes.
-_TAIL = re.compile(r"""((?:(?:"[^"]*+"|[^ ]++) ++){2,}?)[{#]""")
+_TAIL = re.compile(r"""((?:(?>"[^"]*+"|[^ ]++) ++){2,}?)[{#]""")
 _TWO_NUMBERS = re.compile(r"\d++\s++\d++(\s|$)")
 _DECIMAL_COMMA_LAST = re.compile(r"[^\s,;]++ ++[^\s,;]++ ++-?\d++,\d++$")
 

@@ -99,6 +99,13 @@ def _spellings(graph: Graph) -> list[str]:
     return [spelled(name) for name in names] if len(set(names)) == len(names) else []
 
 
+def _are_rising_numbers(labels: np.ndarray | None) -> bool:
+    """Whether a reader that sorts the ids will find this order."""
+    return (
+        labels is not None and labels.dtype.kind in "iu" and bool((labels[:-1] < labels[1:]).all())
+    )
+
+
 def _rows(template: str, pairs: np.ndarray, ids: np.ndarray | None = None) -> Iterator[str]:
     """One `%` for a whole block of rows keeps the loop out of Python."""
     for start in range(0, len(pairs), _BLOCK):
@@ -109,9 +116,10 @@ def _rows(template: str, pairs: np.ndarray, ids: np.ndarray | None = None) -> It
 def _edge_list(separator: str, graph: Graph) -> Iterator[str]:
     """Comments only where the edges alone would lose something, since some readers refuse them."""
     spellings = _spellings(graph)
-    if spellings:
+    isolated = len(np.unique(graph.edges)) < graph.n_nodes
+    if spellings and (isolated or not _are_rising_numbers(graph.labels)):
         yield write_roster("#", spellings)
-    elif len(np.unique(graph.edges)) < graph.n_nodes:
+    elif isolated:
         yield f"# Nodes: {graph.n_nodes} Edges: {graph.n_edges}\n"
     if separator != " ":
         yield f"source{separator}target\n"

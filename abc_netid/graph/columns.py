@@ -54,6 +54,10 @@ def named_ends(names: Sequence[object], *, weak: bool = False) -> tuple[int, int
         for source, target in _ENDS:
             if source in keys and target in keys:
                 return keys.index(source), keys.index(target)
+    places = {name: column for column, name in enumerate(spelled)}
+    for name, column in places.items():
+        if re.match(r"source\D", name) and (twin := "target" + name[6:]) in places:
+            return column, places[twin]
     stems = defaultdict(list)
     for column, name in enumerate(spelled):
         if _NUMBERED.fullmatch(name):

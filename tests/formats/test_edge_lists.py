@@ -24,6 +24,7 @@ NUMBERED = {
     "write.csv": '"","V1","V2"\n"1",1,2\n"2",2,3\n"3",3,1\n"4",3,9\n',
     "write.table": '"from" "to"\n"1" 1 2\n"2" 2 3\n"3" 3 1\n"4" 3 9\n',
     "write.table, unknown names": '"p" "q"\n"1" 1 2\n"2" 2 3\n"3" 3 1\n"4" 3 9\n',
+    "longer names": "POST,SOURCE_PAGE,TARGET_PAGE\n5,1,2\n6,2,3\n7,3,1\n8,3,9\n",
     "commented header": "# time source target\n7 1 2\n7 2 3\n8 3 1\n9 3 9\n",
     "joined files": "source,target\n1,2\n2,3\nsource,target\n3,1\n3,9\n",
     "title and rule": "sep=;\nMy survey;\n;\nfrom;to\n--;--\n1;2\n2;3\n3;1\n3;9\n;\n",
@@ -81,6 +82,7 @@ def test_named_edges_as_people_save_them(drawn, text):
         ("# tags\n#ai #ml\n#ml #art\n", "#ai-#ml #art-#ml"),
         ("%C3%89ire\tUK\nUK\tUS\n", "%C3%89ire-UK UK-US"),
         ("5 5\n1 2\n", "1-2 5"),
+        ("1,0,1\n2,0,1\n3,0,1\n", "0-1 0-2 0-3"),
         ("0 1\n", "0-1"),
         ("0 1\n0 2\n0 3\n", "0-1 0-2 0-3"),
         ("0 1 1\n0 2 1\n1 2 1\n", "0-1 0-2 1-2"),
@@ -97,6 +99,10 @@ def test_ids_are_labels(drawn, text, expected):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_line_ends_and_byte_order_marks(drawn, end, encoding):
     assert drawn(end.join(["source,target", "Zoë,Åsa", ""]).encode(encoding)) == "Zoë-Åsa"
+
+
+def test_a_row_of_many_quoted_cells(drawn):
+    assert drawn('"a" "b" ' + '"c" ' * 100 + "C#\n") == "a-b"
 
 
 def test_names_in_a_legacy_encoding_stay_apart(load):
@@ -154,6 +160,10 @@ def test_options(drawn):
         ("person,friend\nAnn,Bo\nBo,Cy\n", "--columns 'person,friend'"),
         ("year,seller,buyer\n1990,a,b\n1991,b,c\n", "--columns"),
         ("target,weight\nAnn,1\nBo,2\n", "--columns"),
+        ("20 1 2\n40 1 3\n60 2 3\n80 3 1\n", "--columns 2,3"),
+        ("1 2 1 1 5\n1 3 1 1 5\n3 4 1 1 6\n4 5 1 1 6\n5 1 1 1 7\n", "--format edgelist"),
+        ("(1, 2)\n(2, 3)\n", "brackets"),
+        ("1: 2 3\n2: 1 3\n3: 1 2\n", "colons"),
         ("a pp b\nb pp c\n", "--columns 1,3"),
         ("1 2 3\n2 3\n3 4\n", "--format adjlist"),
         ("Id,Label\n1,Ann\n2,Bo\n", "table of nodes"),

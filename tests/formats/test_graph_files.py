@@ -18,8 +18,9 @@ GRAPHML = '<graphml><graph><node id="a"/>\n<node id="b"/>\n{}</graph></graphml>'
 MTX = "%%MatrixMarket matrix coordinate pattern symmetric\n"
 
 QUIRKS = {
-    "GML, no labels": 'Creator "x [y]"\ngraph\n[ directed 1 node [ id 1 source "s" ] node [ id 2 ]\n'
-    "# c\nnode [ id 3 graphics [ id 9 ] ] edge [ source 1 target 2 ] edge [ source 1 target 2 ] ]",
+    "GML, no labels": 'Creator "x [y]"\ngraph\n[ directed 1 node [ id 1 source "s" ]\n'
+    "node [ id 2 ] # c\nnode [ id 3 graphics [ id 9 ] ]\n"
+    "edge [ source 1 target 2 ] edge [ source 1 target 2 ] ]",
     "GML, edges first": '\ufeffgraph [ edge [ target "x" source "y" ] node [ id "x" label "&#49;" ]'
     ' node [ id "y" label "2" ] node [ id "z" label "3" ] ]',
     "GraphML, nested": '\n<?xml version="1.0"?><graphml><graph><node id="1"><data key="k"><node/>'
@@ -29,8 +30,9 @@ QUIRKS = {
     'label="1"><viz:size/></node><node id="8" label="2"/><node id="9" label="3"/></nodes>'
     '<edges><edge source="7" target="8"/></edges></graph></gexf>',
     "Pajek, lists": "% c\r\n*vertices 3\r\n*edgeslist\r\n1 2\r\n2 1\r\n3\r\n",
-    "Pajek, relations": '*Network n\n*Vertices 3\n1 "1" 0.1 0.2\n*Arcs :1 "r"\n1 2 1 c Red\n*Edges\n',
-    "Pajek, project": "*Vertices 3\n*Matrix\n0 1 0\n0 0\n0 0 0 0\n*Partition p\n*Vertices 3\n1\n1\n2",
+    "Pajek, relations": '*Network n\n*Vertices 3\n1 "1" 0.1\n*Arcs :1 "r"\n1 2 1 c Red\n*Edges\n',
+    "Pajek, project": "*Vertices 3\n*Matrix\n0 1 0\n0 0\n0 0 0 0\n"
+    "*Partition p\n*Vertices 3\n1\n1\n2",
     "mtx, one percent": "%MatrixMarket matrix coordinate pattern symmetric \n3 3 1\n2 1\n",
     "mtx, zeros": "%%MatrixMarket matrix coordinate real general\n%\n3 3 2\n1 2 -.5\n2 3 0\n",
 }

@@ -30,7 +30,8 @@ EDGE_LISTS = {
     "a.tsv": "from\tto\tw\n1\t2\t0.5\n2\t3\t\n3\t1\t2\n",
 }
 OTHERS = {
-    "a.net": '*Vertices 3\n1 "a b"\n2 "c"\n*Arcs\n1 2 1\n*Edgeslist\n1 2 3\n*Matrix\n0 1 0\n0 0 0\n1 0 0',
+    "a.net": '*Vertices 3\n1 "a b"\n2 "c"\n*Arcs\n1 2 1\n*Edgeslist\n1 2 3\n'
+    "*Matrix\n0 1 0\n0 0 0\n1 0 0",
     "named.csv": ",a,b,c\na,0,1,0\nb,1,0,2\nc,0,2,0\n",
     "bare.txt": "0 1 0 0\n1 0 1 0\n0 1 0 1\n0 0 1 0\n",
     "ours.csv": "# The nodes in order:\n# node: b\n# node: '%3D\nsource,target\nb,'%3D\n",

@@ -83,6 +83,11 @@ def test_other_libraries_read_what_we_write(tmp_path, name, reader):
     assert as_graph(reader(tmp_path / name)) == graph
 
 
+def test_ids_in_order_need_no_comments(tmp_path):
+    round_trip(as_graph([(30, 5), (5, 9)]), tmp_path / "a.txt")
+    assert (tmp_path / "a.txt").read_text() == "5 9\n5 30\n"
+
+
 def test_a_bad_path_is_refused_beforehand(tmp_path):
     (tmp_path / "folder.gml").mkdir()
     causes = {"a.png": "extension", "no/a.gml": "no folder", "folder.gml": "a folder"}
