@@ -16,6 +16,7 @@ _HOMES = {
     "Signature": "i3d",
     "calibrate": "workflows.calibrate",
     "fit": "workflows.fit",
+    "load_calibration": "store.calibration",
     "load_run": "store.run",
     "sweep": "workflows.sweep",
     "load_sweep": "store.sweep",

@@ -17,6 +17,7 @@ _COMMANDS = [
     "signature",
     "init",
     "fit",
+    "report",
     "calibrate",
     "sweep",
     "status",

@@ -4,16 +4,21 @@ Every string is escaped on its way in. The page has no script and may fetch noth
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from abc_netid.errors import InputError
 from abc_netid.report.panel import FULL, Panel
 from abc_netid.store.answer import Finding
 from abc_netid.store.files import write_text
+from abc_netid.store.folder import CONFIG
+from abc_netid.store.reading import reading
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,13 @@ class Page:
     findings: Sequence[Finding]
     sections: Sequence[Section]
 
-    def write(self, path: Path) -> None:
-        write_text(path, _template("page.html").render(page=self, full_width=FULL))
+    def write(self, path: Path) -> Path:
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{path}: a page's name ends in .html")
+        text = _template("page.html").render(page=self, full_width=FULL)
+        with _writing(path):
+            write_text(path, text)
+        return path
 
     def fragment(self) -> str:
         """For a notebook, in the notebook's own style."""
@@ -56,18 +66,32 @@ class Page:
 
     def save_figures(self, folder: Path) -> list[Path]:
         """Each figure as a PDF, numbered in the page's order."""
-        folder.mkdir(parents=True, exist_ok=True)
         rows = (block for each in self.sections for block in each.blocks if isinstance(block, list))
         paths = []
         for number, panel in enumerate((panel for row in rows for panel in row), 1):
             name = "-".join(re.findall("[a-z0-9_]+", panel.title.lower()))[:80]
             paths.append(folder / f"{number:02}-{name}.pdf")
-            panel.save_pdf(paths[-1])
+            with _writing(paths[-1]):
+                panel.save_pdf(paths[-1])
         return paths
 
 
-def versions_text(versions: dict[str, str]) -> str:
-    return ", ".join(f"{name.replace('_', '-')} {version}" for name, version in versions.items())
+def setup_section(folder: Path, results: dict[str, Any]) -> Section:
+    """What it takes to repeat the work in `folder`."""
+    with reading(folder / CONFIG) as path:
+        config = path.read_text(encoding="utf-8")
+    versions = (f"{name.replace('_', '-')} {own}" for name, own in results["versions"].items())
+    effort = f"{results['simulations']:,} simulations in {results['seconds']:,.1f} s"
+    return Section("Config and versions", [Code(config), f"{effort}, with {', '.join(versions)}."])
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from None
 
 
 @cache

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import matplotlib.style
 from markupsafe import Markup
@@ -84,6 +85,11 @@ class Panel:
             )
             self.draw(figure.add_subplot())
             yield figure
+
+
+def drawing(call: Callable[..., object], *arguments: Any, **options: Any) -> Callable[[Axes], Any]:
+    """A panel's `draw`, from a call that takes `ax`."""
+    return lambda ax: call(*arguments, ax=ax, **options)
 
 
 def label_room(letters: int) -> float:

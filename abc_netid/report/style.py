@@ -4,9 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.collections import PolyCollection
 from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator, NullLocator
+from matplotlib.transforms import offset_copy
+from numpy.typing import ArrayLike, NDArray
 
 from abc_netid.errors import InputError
 
@@ -17,6 +21,7 @@ MID, PALE = "#80b9d9", "#d4e7f2"  # the central 50% and 95%
 INK, GREY = "#1c2024", "#858c94"
 TRUTH: dict[str, Any] = {"color": RED, "linestyle": "--", "linewidth": 1.3, "label": "Truth"}
 
+BAND_SHARES = (0.025, 0.25, 0.5, 0.75, 0.975)
 LONGEST_LABEL = 36
 
 
@@ -44,6 +49,11 @@ def literal(label: object, longest: int = LONGEST_LABEL) -> str:
     return shortened(label, longest).replace("$", r"\$")
 
 
+def is_logarithmic(prior: dict[str, Any]) -> bool:
+    """Whether a prior, as the YAML writes it, is best seen on a logarithmic axis."""
+    return "log_uniform" in prior or "log_normal" in prior
+
+
 def number_ticks(axis: Axis, *, log: bool = False, whole: bool = False, most: int = 5) -> None:
     """A few round numbers, written out with no offset or power to hunt for."""
     if log:
@@ -52,6 +62,40 @@ def number_ticks(axis: Axis, *, log: bool = False, whole: bool = False, most: in
     linear = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
     axis.set_major_locator(_LogLocator(linear, most) if log else linear)
     axis.set_major_formatter(FuncFormatter(lambda x, _: f"{x + 0:,.10g}".replace("-", "−")))
+
+
+def row_labels(ax: Axes, labels: Sequence[str]) -> None:
+    """Name rows 0, 1, ... from the top. Plain text costs a fraction of what ticks do."""
+    ax.set(yticks=[], ylim=(len(labels) - 0.4, -0.6))
+    beside = offset_copy(ax.get_yaxis_transform(), ax.figure, x=-5, units="points")  # type: ignore[arg-type]
+    for row, label in enumerate(labels):
+        ax.text(0, row, label, transform=beside, ha="right", va="center")
+
+
+def bars(
+    ax: Axes,
+    places: ArrayLike,
+    starts: ArrayLike,
+    ends: ArrayLike,
+    width: float,
+    horizontal: bool = False,
+    **look: Any,
+) -> None:
+    """Bars as one artist, where `Axes.bar` makes one each."""
+    place, start, end = np.broadcast_arrays(places, starts, ends)
+    left, right = place - width / 2, place + width / 2
+    corners = np.array([(left, start), (left, end), (right, end), (right, start)])
+    corners = corners.transpose(2, 0, 1)[:, :, :: -1 if horizontal else 1]
+    outline = 0.8 if "edgecolor" in look else 0
+    ax.add_collection(PolyCollection(corners, linewidth=outline, **look))  # type: ignore[arg-type]
+
+
+def intervals(ax: Axes, places: NDArray, quantiles: NDArray, prefix: str = "") -> None:
+    """The central 95% and 50% and the median at each place; a row for each of `BAND_SHARES`."""
+    bars(ax, places, quantiles[0], quantiles[4], 0.6, color=PALE, label=f"{prefix}95%")
+    bars(ax, places, quantiles[1], quantiles[3], 0.6, color=MID, label=f"{prefix}50%")
+    ends = places[:, None] + [-0.3, 0.3, np.nan]
+    ax.plot(ends.ravel(), quantiles[2].repeat(3), color=BLUE, solid_capstyle="butt")
 
 
 def legend(ax: Axes, handles: Sequence[Any] | None = None, **options: Any) -> None:

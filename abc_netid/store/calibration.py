@@ -1,14 +1,22 @@
 """A calibration's folder, and its results as text."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from abc_netid.config.text import read_yaml
+from abc_netid.errors import InputError
 from abc_netid.store.files import write_csv, write_json
-from abc_netid.store.folder import REPORT, Definition
+from abc_netid.store.folder import CONFIG, REPORT, Definition
+from abc_netid.store.reading import read_csv, read_results, reading
 from abc_netid.store.table import aligned
+
+if TYPE_CHECKING:
+    from abc_netid.report.calibration_plots import CalibrationPlots
 
 RESULTS = "calibration.json"
 TRUTHS = "truths.csv"
@@ -57,12 +65,27 @@ class Calibration:
         )
         return sentences
 
-    def write_report(self) -> Path:
-        """Write `report.html` in the calibration's folder."""
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return read_yaml(self.path / CONFIG)[0]
+
+    @property
+    def plot(self) -> "CalibrationPlots":
+        """The page's figures: `plot.ranks()`, `.coverage()`, `.errors()` and `.confusion()`."""
+        from abc_netid.report.calibration_plots import CalibrationPlots
+
+        return CalibrationPlots(self)
+
+    def write_report(self, path: str | PathLike | None = None) -> Path:
+        """Write the calibration's page, by default as `report.html` in its folder."""
         from abc_netid.report.calibration_page import calibration_page
 
-        calibration_page(self).write(self.path / REPORT)
-        return self.path / REPORT
+        return calibration_page(self).write(Path(path or self.path / REPORT))
+
+    def _repr_html_(self) -> str:
+        from abc_netid.report.calibration_page import notebook_page
+
+        return notebook_page(self).fragment()
 
     def __repr__(self) -> str:
         lines = self.sentences
@@ -92,3 +115,16 @@ def write_calibration(
     write_csv(folder / TRUTHS, truths)
     write_json(folder / RESULTS, results)
     return Calibration(folder.resolve(), results, truths)
+
+
+def load_calibration(path: str | PathLike) -> Calibration:
+    """Open the calibration's folder at `path`. This runs no code from it."""
+    path = Path(path)
+    if not (path / RESULTS).is_file():
+        raise InputError(f"{path} holds no finished calibration")
+    results = read_results(path / RESULTS, ("parameters", "confusion", "truths"), "calibrate again")
+    with reading(path / TRUTHS) as file:
+        truths = read_csv(file, ["model", "named", "parameter"])
+        if truths["network"].nunique() != results["truths"]:
+            raise ValueError
+    return Calibration(path.resolve(), results, truths)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Iterable
 from contextlib import closing
@@ -21,15 +20,18 @@ from abc_netid.graph import Graph
 from abc_netid.inference import database
 from abc_netid.inference.generation import effective_sample_size
 from abc_netid.store import folder as files
-from abc_netid.store.files import as_text_cell
+from abc_netid.store.inference_data import to_arviz
+from abc_netid.store.reading import read_csv, read_results, reading
 from abc_netid.store.table import closing_text
 
 if TYPE_CHECKING:
     import pyabc
 
     from abc_netid.priors import Prior
+    from abc_netid.report.run_plots import RunPlots
 
 _ESTIMATES = ["mean", "sd", "median", "q025", "q975"]
+_RESULTS = ("models", "fit_check", "network", "generations", "versions")
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,19 @@ class Run:
         shares = {label: model["probability"] for label, model in self.results["models"].items()}
         return pd.Series(shares, name="probability").rename_axis("model")
 
+    def label(self, model: str | None = None) -> str:
+        """`model`, if the run has it; by default the most probable."""
+        if model is None:
+            return str(self.model_probabilities.idxmax())
+        if model not in self.models:
+            raise InputError(unknown("model", model, self.models))
+        return model
+
+    def free_parameters(self, model: str | None = None) -> list[str]:
+        """The columns of a model's posterior that have a prior."""
+        priors = self.results["models"][self.label(model)]["priors"].values()
+        return [column for prior in priors for column in prior["columns"]]
+
     def summary(self) -> pd.DataFrame:
         """A row for each model and parameter, and one for each model that has none."""
         about = ["probability", "probability_error", "probability_bound", "adjusted"]
@@ -76,19 +91,19 @@ class Run:
         They are regression-adjusted where that was safe, as `attrs["adjusted"]` says, unless
         `adjusted` is False.
         """
-        label = self._label(model)
+        label = self.label(model)
         results = self.results["models"][label]
         if not results["particles"]:
             raise InputError(f"{label} died out, so it has no posterior")
         name = files.UNADJUSTED if results["adjusted"] and not adjusted else files.POSTERIOR
-        table = self._table(name)
-        table = table[table["model"] == as_text_cell(label)].reset_index(drop=True)
-        columns = {as_text_cell(name): name for name in [*results["parameters"], "weight"]}
-        table = table[list(columns)].rename(columns=columns)
+        kinds = {key: type(own["median"]) for key, own in results["parameters"].items()}
+        with reading(self.path / name) as path:
+            table = read_csv(path, ["model"])
+            table = table.loc[table["model"] == label, [*kinds, "weight"]].reset_index(drop=True)
+            table = table.astype(kinds | {"weight": float})
+            if len(table) != results["particles"] or table["weight"].isna().any():
+                raise ValueError
         table["weight"] /= table["weight"].sum()
-        for name, estimates in results["parameters"].items():
-            if isinstance(estimates["median"], int):
-                table[name] = table[name].astype(int)
         table.attrs["adjusted"] = results["adjusted"] and adjusted
         return table
 
@@ -97,7 +112,7 @@ class Run:
         from abc_netid.priors import make_prior
 
         priors = {}
-        for stored in self.results["models"][self._label(model)]["priors"].values():
+        for stored in self.results["models"][self.label(model)]["priors"].values():
             ((kind, numbers),) = stored["prior"].items()
             low, high = stored["range"]
             bounds = -math.inf if low is None else low, math.inf if high is None else high
@@ -107,9 +122,8 @@ class Run:
 
     def particles(self, generation: int, model: str | None = None) -> pd.DataFrame:
         """A model's unadjusted particles in any generation; the weights sum to its probability."""
-        label, stored = self._label(model), self._generations[generation]
-        priors = self.results["models"][label]["priors"].values()
-        columns = [column for prior in priors for column in prior["columns"]]
+        label, stored = self.label(model), self._generations[generation]
+        columns = self.free_parameters(label)
         rows = stored["models"] == self.models.index(label)
         values = stored["values"][rows, : len(columns)].reshape(rows.sum(), len(columns))
         return pd.DataFrame(values, columns=columns).assign(weight=stored["weights"][rows])
@@ -117,7 +131,7 @@ class Run:
     @cached_property
     def generations(self) -> pd.DataFrame:
         """Each generation's epsilon, simulations, seconds, acceptance and effective sample size."""
-        with closing(database.connect(self.path / files.HISTORY)) as db:
+        with reading(self.path / files.HISTORY) as path, closing(database.connect(path)) as db:
             rows = database.overview(db)[: self.results["generations"]]
         table = pd.DataFrame(rows, columns=["generation", "epsilon", "simulations", "seconds"])
         weights = [stored["weights"] for stored in self._generations]
@@ -125,10 +139,17 @@ class Run:
         table["effective_sample_size"] = [effective_sample_size(each) for each in weights]
         return table.set_index("generation")
 
+    @property
+    def model_probabilities_by_generation(self) -> pd.DataFrame:
+        count = len(self.models)
+        rows = [np.bincount(each["models"], each["weights"], count) for each in self._generations]
+        return pd.DataFrame(rows, columns=self.models).rename_axis("generation")
+
     @cached_property
     def predictive(self) -> dict[str, Predictive]:
         """The fit check's simulations, by summary."""
-        with np.load(self.path / files.PREDICTIVE, allow_pickle=False) as stored:
+        with reading(self.path / files.PREDICTIVE) as path, path.open("rb") as file:
+            stored = np.load(file, allow_pickle=False)
             labels = np.array(self.models)[stored["models"]]
             names = [key.removesuffix(".observed") for key in stored if key.endswith(".observed")]
             return {
@@ -162,14 +183,36 @@ class Run:
         """`n` networks from the posterior, over all models or from one. This runs the plug-ins."""
         from abc_netid.workflows.predict import simulate_posterior
 
-        return simulate_posterior(self, n, model and self._label(model), seed, list(plugins))
+        return simulate_posterior(self, n, model and self.label(model), seed, list(plugins))
 
-    def write_report(self) -> Path:
-        """Write `report.html` in the run's folder."""
+    def to_arviz(
+        self,
+        model: str | None = None,
+        *,
+        adjusted: bool = True,
+        draws: int | None = None,
+        seed: int = 0,
+    ) -> Any:
+        """One model's particles, resampled to equal weights as one chain, and its fit check."""
+        return to_arviz(self, self.label(model), adjusted, draws, seed)
+
+    @cached_property
+    def plot(self) -> RunPlots:
+        """The page's figures: `run.plot.signature()`, `run.plot.marginal("p")` and so on."""
+        from abc_netid.report.run_plots import RunPlots
+
+        return RunPlots(self)
+
+    def write_report(self, path: str | PathLike | None = None) -> Path:
+        """Write the run's page, by default as `report.html` in its folder."""
         from abc_netid.report.run_page import run_page
 
-        run_page(self).write(self.path / files.REPORT)
-        return self.path / files.REPORT
+        return run_page(self).write(Path(path or self.path / files.REPORT))
+
+    def _repr_html_(self) -> str:
+        from abc_netid.report.run_tables import notebook_page
+
+        return notebook_page(self).fragment()
 
     def __str__(self) -> str:
         return closing_text(self.results)
@@ -179,20 +222,8 @@ class Run:
 
     @cached_property
     def _generations(self) -> list[dict[str, np.ndarray]]:
-        with closing(database.connect(self.path / files.HISTORY)) as db:
+        with reading(self.path / files.HISTORY) as path, closing(database.connect(path)) as db:
             return [database.read_particles(db, t) for t in range(self.results["generations"])]
-
-    def _label(self, model: str | None) -> str:
-        if model is None:
-            return str(self.model_probabilities.idxmax())
-        if model not in self.results["models"]:
-            raise InputError(unknown("model", model, self.models))
-        return model
-
-    def _table(self, name: str) -> pd.DataFrame:
-        return pd.read_csv(
-            self.path / name, dtype={"model": str}, keep_default_na=False, na_values=[""]
-        )
 
 
 def load_run(path: str | PathLike) -> Run:
@@ -205,13 +236,7 @@ def load_run(path: str | PathLike) -> Run:
         )
     if not (path / files.SUMMARY).is_file():
         raise InputError(f"the run in {path} has not finished; `abc-netid fit` on it goes on")
-    try:
-        results = json.loads((path / files.SUMMARY).read_bytes())
-        version = results["format_version"]
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path / files.SUMMARY} is damaged; delete it and fit again") from None
-    if version != files.FORMAT_VERSION:
-        raise InputError(f"{path} has format {version}, from a newer abc-netid; upgrade to open it")
+    results = read_results(path / files.SUMMARY, _RESULTS, "delete it and fit again")
     for name in (files.HISTORY, files.POSTERIOR, files.PREDICTIVE):
         if not (path / name).is_file():
             raise InputError(f"{path} has lost its {name}")

@@ -1,0 +1,22 @@
+"""The page of whatever a folder holds."""
+
+from pathlib import Path
+
+from abc_netid.report.calibration_page import calibration_page
+from abc_netid.report.run_page import run_page
+from abc_netid.report.sweep_page import sweep_page
+from abc_netid.store.calibration import RESULTS, load_calibration
+from abc_netid.store.folder import REPORT
+from abc_netid.store.run import load_run
+from abc_netid.store.sweep import MANIFEST, load_sweep
+
+
+def write_report(folder: Path, out: Path | None, figures: Path | None) -> list[Path]:
+    """Write the page, and its figures as PDFs if `figures` names a folder. Returns the files."""
+    if (folder / RESULTS).is_file():
+        page = calibration_page(load_calibration(folder))
+    elif (folder / MANIFEST).is_file():
+        page = sweep_page(load_sweep(folder))
+    else:
+        page = run_page(load_run(folder))
+    return [page.write(out or folder / REPORT), *(page.save_figures(figures) if figures else [])]

@@ -1,0 +1,87 @@
+"""A posterior's parameters, one at a time and in pairs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from abc_netid.priors import Array, Dirichlet
+from abc_netid.report.marginal import Marginal
+from abc_netid.report.style import BLUE, GREY, MID, PALE, RED, TRUTH, bars, literal, number_ticks
+from abc_netid.store.inference_data import evenly_resampled
+
+_PRIOR: dict[str, Any] = {"color": GREY, "label": "Prior"}
+_DOTS = 300
+_JITTER = 0.3
+
+
+def draw_marginal(ax: Axes, marginal: Marginal, label: str) -> None:
+    if (values := marginal.bars) is None:
+        x, heights = marginal.curve()
+        ax.fill([x[0], *x, x[-1]], [0, *heights, 0], color=PALE, linewidth=0)
+        ax.plot(x, heights, color=BLUE, label=label)
+        if marginal.prior:
+            ax.plot(*marginal.prior_curve(), linewidth=1.2, zorder=1.5, **_PRIOR)
+        unit = "Density per decade" if marginal.log else "Density"
+    else:
+        heights = (marginal.values == values[:, None]) @ marginal.weights
+        x, unit = marginal.position(values), "Probability"
+        width = min(0.8, np.ptp(marginal.limits) / 3)
+        bars(ax, x, 0, heights, width, color=MID, label=label)
+        if marginal.prior and marginal.prior.discrete:
+            ax.plot(x, marginal.prior.density(values), "o", markersize=3, **_PRIOR)
+    if marginal.truth is not None:
+        ax.axvline(float(marginal.position(marginal.truth)), **TRUTH)
+    marginal.set_ticks(ax.xaxis)
+    number_ticks(ax.yaxis, most=4)
+    top = 1.12 * heights.max()
+    ax.set(xlim=marginal.limits, ylim=(0, top), xlabel=literal(marginal.name), ylabel=unit)
+
+
+def draw_pair(ax: Axes, x: Marginal, y: Marginal) -> None:
+    _scatter(ax, x, y)
+    for axis, marginal in ((ax.xaxis, x), (ax.yaxis, y)):
+        marginal.set_ticks(axis)
+        axis.set_label_text(literal(marginal.name))
+
+
+def draw_pairs(ax: Axes, marginals: Sequence[Marginal]) -> dict[tuple[str, str], Axes]:
+    """Put a triangle of axes in the place of `ax`, one for each pair."""
+    size, figure, place = len(marginals) - 1, ax.figure, ax.get_subplotspec()
+    assert place is not None
+    if size == 1:
+        draw_pair(ax, *marginals)
+        return {(marginals[0].name, marginals[1].name): ax}
+    grid, drawn = place.subgridspec(size, size, wspace=0.14, hspace=0.12), {}
+    figure.delaxes(ax)
+    for row, y in enumerate(marginals[1:]):
+        for column, x in enumerate(marginals[: row + 1]):
+            drawn[x.name, y.name] = cell = figure.add_subplot(grid[row, column])
+            cell.spines[["top", "right"]].set_visible(False)
+            _scatter(cell, x, y)
+            for axis, own, outer in ((cell.xaxis, x, row == size - 1), (cell.yaxis, y, not column)):
+                own.set_ticks(axis, most=3)
+                axis.set_label_text(literal(own.name, 24))
+                axis.set_visible(outer)
+    return drawn
+
+
+def _scatter(ax: Axes, x: Marginal, y: Marginal) -> None:
+    """Particles resampled by weight, so that every dot counts the same."""
+    rows = evenly_resampled(x.weights, _DOTS)
+    dots = _dots(x, rows, 0), _dots(y, rows, 1)
+    ax.plot(*dots, "o", color=BLUE, alpha=0.35, markersize=2.6, markeredgewidth=0)
+    if isinstance(x.prior, Dirichlet) and x.prior is y.prior:
+        ax.plot([0, 1], [1, 0], color=GREY, linewidth=0.6)  # two shares cannot pass this line
+    if x.truth is not None and y.truth is not None:
+        truth = x.position(x.truth), y.position(y.truth)
+        ax.plot(*truth, "P", color=RED, markersize=8, markeredgecolor="white", clip_on=False)
+    ax.set(xlim=x.limits, ylim=y.limits)
+
+
+def _dots(marginal: Marginal, rows: np.ndarray, seed: int) -> Array:
+    """Discrete values are spread a little, or their dots would hide one another."""
+    spread = _JITTER if marginal.whole or marginal.options else 0
+    jitter = np.random.default_rng(seed).uniform(-spread, spread, len(rows))
+    return marginal.position(marginal.values[rows]) + jitter

@@ -1,0 +1,158 @@
+"""`run.plot`: every figure of a run's page, as a call."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from abc_netid.errors import InputError, unknown
+from abc_netid.report import check_plots, posterior_plots, sampler_plots, style
+from abc_netid.report.marginal import Marginal, marginals
+from abc_netid.store.run import Run
+
+
+class RunPlots:
+    """Each call draws on `ax`, or on a new figure, and returns the axes.
+
+    `model` is a label, by default the most probable. `parameter` may be left out where the model
+    has just one. `ax.figure.savefig("figure.pdf")` saves a figure.
+    """
+
+    def __init__(self, run: Run, legends: bool = True):
+        self._run, self._legends = run, legends
+        self._marginals = cache(partial(marginals, run))
+
+    def __call__(self, ax: Axes | None = None) -> Axes:
+        return self.signature(ax=ax)
+
+    def signature(self, *, model: str | None = None, ax: Axes | None = None) -> Axes:
+        """The observed signature over those of networks from the posterior."""
+        return self.predictive("signature", model=model, ax=ax)
+
+    def predictive(self, summary: str, *, model: str | None = None, ax: Axes | None = None) -> Axes:
+        """Any summary over those of the fit check's networks: all of them, or one model's."""
+        predictive = self._run.predictive[self._summary(summary)]
+        rows = np.ones(len(predictive.models), bool)
+        departs = check_plots.checked(self._run.results)[summary]["departs_at"]
+        if model is not None:
+            rows = predictive.models == self._run.label(model)
+            departs = departs if rows.all() else []
+            if not rows.any():
+                raise InputError(f"{model} is too improbable to be among the fit check's networks")
+        check_plots.draw_predictive(ax := style.axes(ax), summary, predictive, rows, departs)
+        return self._with_legend(ax)
+
+    def gaps(self, summary: str = "signature", *, ax: Axes | None = None) -> Axes:
+        """How far each entry of a summary lies from the simulated ones, in their SDs."""
+        gaps = check_plots.gaps(self._run, self._summary(summary))
+        entries = self._run.predictive[summary].entries
+        check_plots.draw_gaps(ax := style.axes(ax), summary, gaps, entries)
+        return ax
+
+    def statistics(self, *, ax: Axes | None = None) -> Axes:
+        """The largest gaps of every summary but the signature."""
+        rows = check_plots.largest_gaps(self._run)
+        check_plots.draw_statistics(ax := style.axes(ax, (7, 1 + len(rows) / 5)), rows)
+        return ax
+
+    def probabilities(self, *, ax: Axes | None = None) -> Axes:
+        """Each model's posterior probability."""
+        size = 5.5, 1 + 0.35 * len(self._run.models)
+        sampler_plots.draw_probabilities(ax := style.axes(ax, size), self._run.results)
+        return ax
+
+    def marginal(
+        self,
+        parameter: str | None = None,
+        *,
+        model: str | None = None,
+        adjusted: bool = True,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """One parameter's posterior, with its prior and any known truth."""
+        marginal = self._marginal(parameter, model, adjusted)
+        label = "Posterior, adjusted" if adjusted and self._adjusted(model) else "Posterior"
+        posterior_plots.draw_marginal(ax := style.axes(ax), marginal, label)
+        return self._with_legend(ax)
+
+    def pair(
+        self,
+        x: str,
+        y: str,
+        *,
+        model: str | None = None,
+        adjusted: bool = True,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """The joint posterior of two parameters."""
+        both = [self._marginal(name, model, adjusted) for name in (x, y)]
+        posterior_plots.draw_pair(ax := style.axes(ax, (4, 3.8)), *both)
+        return ax
+
+    def pairs(
+        self,
+        parameters: Sequence[str] | None = None,
+        *,
+        model: str | None = None,
+        adjusted: bool = True,
+        ax: Axes | None = None,
+    ) -> dict[tuple[str, str], Axes]:
+        """Every pair of the free parameters. The axes, by their x and y, take the place of `ax`."""
+        names = self._run.free_parameters(model) if parameters is None else parameters
+        if isinstance(names, str) or len(names) < 2:
+            raise InputError(f"pairs needs two or more parameters, not {names!r}; try marginal")
+        each = [self._marginal(name, model, adjusted) for name in names]
+        side = 1.2 + 1.4 * max(len(each) - 1, 2)
+        return posterior_plots.draw_pairs(style.axes(ax, (side, side)), each)
+
+    def generations(
+        self, parameter: str | None = None, *, model: str | None = None, ax: Axes | None = None
+    ) -> Axes:
+        """A free parameter's prior, its posterior in each generation, and the adjusted one."""
+        run, marginal = self._run, self._marginal(parameter, model, True)
+        if marginal.prior is None:
+            raise InputError(f"{parameter} follows from the other parameters; plot one of those")
+        tables = (run.particles(t, model) for t in range(run.results["generations"]))
+        samples = [np.array([table[marginal.name], table["weight"]]) for table in tables]
+        adjusted = self._adjusted(model) and not marginal.prior.discrete
+        sampler_plots.draw_generations(ax := style.axes(ax), marginal, samples, adjusted)
+        return self._with_legend(ax)
+
+    def model_generations(self, *, ax: Axes | None = None) -> Axes:
+        """Each model's probability, from the prior through the generations."""
+        sampler_plots.draw_model_generations(ax := style.axes(ax, (7, 3.3)), self._run)
+        return self._with_legend(ax, loc="upper left", bbox_to_anchor=(1.01, 1))
+
+    def progress(self, quantity: str = "epsilon", *, ax: Axes | None = None) -> Axes:
+        """`epsilon`, `acceptance_rate` or `effective_sample_size`, by generation."""
+        if quantity not in sampler_plots.PROGRESS:
+            raise InputError(unknown("quantity", quantity, sampler_plots.PROGRESS))
+        sampler_plots.draw_progress(ax := style.axes(ax), self._run, quantity)
+        return self._with_legend(ax)
+
+    def _with_legend(self, ax: Axes, **options: object) -> Axes:
+        if self._legends and ax.get_legend_handles_labels()[0]:
+            style.legend(ax, **options)
+        return ax
+
+    def _summary(self, name: str) -> str:
+        if not isinstance(name, str) or name not in self._run.predictive:
+            raise InputError(unknown("summary", name, self._run.predictive))
+        return name
+
+    def _adjusted(self, model: str | None) -> bool:
+        return self._run.results["models"][self._run.label(model)]["adjusted"]
+
+    def _marginal(self, parameter: str | None, model: str | None, adjusted: bool) -> Marginal:
+        label = self._run.label(model)
+        known = self._marginals(label, adjusted)
+        if parameter is None:
+            names = self._run.free_parameters(label) or list(known)
+            if len(names) != 1:
+                has = f"{', '.join(names)}; name one" if names else "no free parameter"
+                raise InputError(f"{label} has {has}")
+            parameter = names[0]
+        if not isinstance(parameter, str) or parameter not in known:
+            raise InputError(unknown(f"parameter of {label},", parameter, known))
+        return known[parameter]

@@ -1,0 +1,104 @@
+"""The models' probabilities, and how the sampler came to its answer, generation by generation."""
+
+from itertools import cycle, product
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from abc_netid.inference.generation import weighted_quantiles
+from abc_netid.priors import Array
+from abc_netid.report import style
+from abc_netid.report.marginal import Marginal
+from abc_netid.report.style import BAND_SHARES, BLUE, GREY, PALETTE, literal, number_ticks
+from abc_netid.store.answer import Results, probability_text
+from abc_netid.store.run import Run
+
+# Each quantity's name, and the sampler's setting that is marked beside it.
+PROGRESS = {
+    "epsilon": ("ε", "min_epsilon"),
+    "acceptance_rate": ("Acceptance rate", "min_acceptance_rate"),
+    "effective_sample_size": ("Effective sample size", "particles"),
+}
+
+_PRIOR_DRAWS = 1000
+
+
+def ranked(results: Results) -> list[str]:
+    return sorted(results["models"], key=lambda label: -results["models"][label]["probability"])
+
+
+def draw_probabilities(ax: Axes, results: Results) -> None:
+    """A model that died out has no estimate, so it gets a hollow bar up to its bound."""
+    labels, colours = ranked(results), dict(zip(results["models"], cycle(PALETTE)))
+    models = [results["models"][label] for label in labels]
+    lengths = np.array([own["probability_bound"] or own["probability"] for own in models])
+    edges = [colours[label] for label in labels]
+    faces = [edge if own["particles"] else "none" for edge, own in zip(edges, models, strict=True)]
+    rows = np.arange(len(labels))
+    style.bars(ax, rows, 0, lengths, 0.6, horizontal=True, facecolor=faces, edgecolor=edges)
+    for row, (label, length) in enumerate(zip(labels, lengths, strict=True)):
+        inside = length > 0.6
+        ax.text(
+            length + (-0.02 if inside else 0.02),
+            row,
+            probability_text(results, label),
+            ha="right" if inside else "left",
+            va="center",
+            color="white" if inside else None,
+        )
+    style.row_labels(ax, [literal(label) for label in labels])
+    number_ticks(ax.xaxis)
+    ax.set(xlim=(0, 1), xlabel="Posterior probability")
+
+
+def draw_model_generations(ax: Axes, run: Run) -> None:
+    shares = run.model_probabilities_by_generation
+    looks = cycle(product("os^", PALETTE))
+    for label, (marker, colour) in zip(run.models, looks, strict=False):
+        prior = run.config["models"][label]["prior_probability"]
+        look = {"marker": marker, "color": colour, "markersize": 3.5, "clip_on": False}
+        # The space keeps a label that starts with _ in the legend.
+        ax.plot(range(-1, len(shares)), [prior, *shares[label]], label=f" {literal(label)}", **look)
+    number_ticks(ax.yaxis)
+    ax.set(ylim=(0, 1), ylabel="Probability")
+    _generation_axis(ax, len(shares), adjusted=False)
+
+
+def draw_generations(ax: Axes, marginal: Marginal, samples: list[Array], adjusted: bool) -> None:
+    """`samples` holds the values and weights of each generation, as two rows."""
+    assert marginal.prior is not None
+    normal = np.random.default_rng(0).standard_normal((_PRIOR_DRAWS, marginal.prior.dimension))
+    prior = marginal.prior.values(normal)[:, marginal.place]
+    final = [(marginal.values, marginal.weights)] if adjusted else []
+    stages = [(prior, np.ones(_PRIOR_DRAWS)), *samples, *final]
+    quantiles = np.array([weighted_quantiles(*stage, BAND_SHARES) for stage in stages]).T
+    marginal.set_ticks(ax.yaxis)
+    style.intervals(ax, np.arange(-1, len(stages) - 1), marginal.position(quantiles))
+    if marginal.truth is not None:
+        ax.axhline(float(marginal.position(marginal.truth)), **style.TRUTH)
+    ax.set_ylabel(literal(marginal.name, 26))
+    _generation_axis(ax, len(samples), adjusted)
+
+
+def draw_progress(ax: Axes, run: Run, quantity: str) -> None:
+    values = run.generations[quantity].to_numpy(float)
+    finite = values[np.isfinite(values)]
+    log = len(finite) > 1 and 0 < 10 * finite.min() < finite.max()
+    number_ticks(ax.yaxis, log=log)
+    ax.plot(values, "o-", color=BLUE, markersize=3.5, clip_on=False)
+    name, setting = PROGRESS[quantity]
+    if mark := run.config["sampler"].get(setting) or 0:
+        ax.axhline(mark, color=GREY, linestyle=":", label=setting)
+    if not log:
+        ax.set_ylim(0, 1.08 * max([*finite, mark]) or 1)
+    number_ticks(ax.xaxis, whole=True)
+    ax.set(xlim=(-0.5, len(values) - 0.5), xlabel="Generation", ylabel=name)
+
+
+def _generation_axis(ax: Axes, count: int, adjusted: bool) -> None:
+    """The prior stands before generation 0, and the adjusted posterior after the last."""
+    step = 1 + count // 6
+    ticks = {t: str(t) for t in range(step - 1, count + (1 - step) * adjusted, step)}
+    ticks = {-1: "prior", **ticks} | ({count: "adj."} if adjusted else {})
+    ax.set_xticks(list(ticks), list(ticks.values()))
+    ax.set(xlim=(-1.6, count - 0.4 + adjusted), xlabel="Generation")
