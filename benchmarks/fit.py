@@ -71,7 +71,7 @@ def config_of(model, **sampler):
 
 
 def ours(model, **sampler):
-    """Simulations a second, peak memory over all processes, the cores' busy share, the posterior."""
+    """Simulations a second, peak memory of all processes, the cores' busy share, the posterior."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "fit.yaml").write_text(json.dumps(config_of(model, **sampler)))

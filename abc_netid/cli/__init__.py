@@ -3,6 +3,7 @@
 Each command has a file, and imports the library inside its function so that `--help` is quick.
 """
 
+import io
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -53,6 +54,8 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a terminal with no ε must not lose a result
     try:
         with stopping_on_signals():
             app(prog_name="abc-netid")

@@ -39,7 +39,10 @@ def parse_yaml(content: bytes | str, name: str) -> tuple[Any, dict[Keys, int]]:
         lines = _key_lines(root, name)
         return yaml.constructor.construct_document(root), lines
     except YAMLError as error:
-        raise InputError(_syntax_message(error, name)) from None
+        message = _syntax_message(error, name)
+        if "\xa0".encode() in (content.encode() if isinstance(content, str) else content):
+            message += " (it holds no-break spaces, as pasted text may; YAML needs plain ones)"
+        raise InputError(message) from None
     except (ValueError, TypeError) as error:
         if isinstance(error, InputError):
             raise

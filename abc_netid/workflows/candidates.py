@@ -7,6 +7,7 @@ the others share one prior on `edges` instead.
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from numbers import Real
 from os import PathLike
@@ -120,11 +121,25 @@ def _read(source: ConfigSource, key: Any, plugins: Plugins, observed: Graph) -> 
 def _assign(source: ConfigSource, entry: _Listed, given: Mapping[str, Any]) -> None:
     parameters = {parameter.name: parameter for parameter in entry.model.parameters}
     for name, value in given.items():
+        if parameters[name].kind in ("real", "integer") or _names_prior(value):
+            value = _unquoted(value)
         with source.at("models", entry.key, name):
             if prior := _prior(entry, parameters[name], value):
                 entry.priors[name] = prior
             else:
                 entry.fixed[name] = checked_value(entry.model, parameters[name], value, entry.fixed)
+
+
+def _unquoted(value: Any) -> Any:
+    """Numbers that were written in quotes, as numbers."""
+    if isinstance(value, Mapping):
+        return {key: _unquoted(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_unquoted(item) for item in value]
+    for number in (int, float) if isinstance(value, str) else ():
+        with suppress(ValueError):
+            return number(value)
+    return value
 
 
 def _names_prior(value: Any) -> bool:

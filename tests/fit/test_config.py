@@ -71,6 +71,7 @@ CLEAN = HEAD + "models: {watts_strogatz: {p: {uniform: [0.001, 1]}}}\nsampler: {
         CLEAN.encode("utf-16"),
         "---\n# Réseau\n\n" + CLEAN + "seed:\n",
         CLEAN.replace("0.001", "1e-3"),
+        CLEAN.replace("0.001", "'0.001'").replace("5400", '"5400"'),
         CLEAN.replace("5400", "1h30m"),
         CLEAN.replace("5400", "90 minutes"),
         CLEAN.replace("max_time", "Max-Time").replace("watts_strogatz", "Watts-Strogatz"),
@@ -119,11 +120,13 @@ MISTAKES = [
         "no edges",
     ),
     (
-        "network: {model: erdos_renyi, nodes: 99, parameters: {edges: 9}}\nmodels: preferential_attachment\n",
+        "network: {model: erdos_renyi, nodes: 99, parameters: {edges: 9}}\n"
+        "models: preferential_attachment\n",
         "cannot reach 9 edges",
     ),
     (
-        "network: {model: erdos_renyi, nodes: 200000, parameters: {edges: 9}}\nmodels: {erdos_renyi: {p: {uniform: [0, 1]}}}\n",
+        "network: {model: erdos_renyi, nodes: 200000, parameters: {edges: 9}}\n"
+        "models: {erdos_renyi: {p: {uniform: [0, 1]}}}\n",
         "too big for memory",
     ),
     (ER + "summaries: {signature: {radius: 3}}\n", "Did you mean 'max_radius'?"),

@@ -88,7 +88,7 @@ def test_mistakes_in_plugins_are_named(tmp_path):
 
     with pytest.raises(an.InputError, match="needs a value or a prior for 'p'"):
         problem_of(QUICK | {"models": [bare]})
-    with pytest.raises(an.InputError, match="@an.model"):
+    with pytest.raises(an.InputError, match=r"@an\.model"):
         problem_of(QUICK | {"models": [halved]})
     with pytest.raises(an.RunError, match="length must not depend on the graph"):
         smc(QUICK | {"models": "erdos_renyi", "summaries": [ragged]})
