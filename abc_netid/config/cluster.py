@@ -122,7 +122,7 @@ class ClusterConfig(Section):
         return self
 
     def located(self, find: Callable[[str], Path]) -> Self:
-        """With its paths on this machine as `find` resolves them, which is from the config's file."""
+        """With its paths as `find` resolves them, which is from the config's file."""
 
         def found(section: Any, *keys: str) -> Any:
             given = {key: getattr(section, key) for key in keys}

@@ -40,7 +40,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Sweep:
-    """`results` is the tidy table. A cell of a sweep with `fits` is a run folder, for `load_run`."""
+    """`results` is the tidy table. With `fits`, each cell is a run folder, for `load_run`."""
 
     path: Path
     fits: bool

@@ -1,4 +1,4 @@
-"""How far a run or a sweep has come. Reading runs no code from the folder, and disturbs no writer."""
+"""How far a run or a sweep has come. Reading runs no code from the folder."""
 
 import shlex
 import sqlite3

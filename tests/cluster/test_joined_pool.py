@@ -13,9 +13,11 @@ from abc_netid.workflows.cluster import open_pool
 
 
 def test_no_worker_then_a_silent_scheduler_then_a_dead_one(stock, capsys):
-    with open_pool(ClusterConfig(address=stock.address, wait=2.1)) as pool:
-        with pytest.raises(RunError, match=r"no worker for 2\.1 s.*cluster\.wait"):
-            result(pool, pool.submit(int))
+    with (
+        open_pool(ClusterConfig(address=stock.address, wait=2.1)) as pool,
+        pytest.raises(RunError, match=r"no worker for 2\.1 s.*cluster\.wait"),
+    ):
+        result(pool, pool.submit(int))
     assert capsys.readouterr().err == "Waiting up to 2.1 s for a worker (cluster.wait)...\n"
 
     with open_pool(ClusterConfig(address=stock.address, wait=1)) as pool:
@@ -87,8 +89,8 @@ def test_dasks_tls_settings_pass_through(tmp_path):
         with pytest.raises(InputError, match="TLS"), open_pool(settings):
             pass
         tls = {"ca-file": str(cert), "client.cert": str(cert), "client.key": str(key)}
-        with dask.config.set({f"distributed.comm.tls.{name}": path for name, path in tls.items()}):
-            with open_pool(settings) as pool:
-                assert result(pool, pool.submit(os.getpid)) == worker.pid
+        tls = {f"distributed.comm.tls.{name}": path for name, path in tls.items()}
+        with dask.config.set(tls), open_pool(settings) as pool:
+            assert result(pool, pool.submit(os.getpid)) == worker.pid
     finally:
         cluster.close()

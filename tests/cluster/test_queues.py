@@ -3,6 +3,7 @@
 import os
 import stat
 import subprocess
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -43,15 +44,13 @@ def test_a_refused_job_gives_the_systems_reason(slurm):
 
 @pytest.mark.long
 def test_jobs_that_cannot_start_a_worker_are_reported(slurm):
-    with open_pool(ClusterConfig(slurm=slurm | {"python": "/bin/false"})) as pool:
-        with pytest.raises(RunError, match="3 jobs ended before a worker"):
-            result(pool, pool.submit(int))
+    settings = ClusterConfig(slurm=slurm | {"python": "/bin/false"})
+    with open_pool(settings) as pool, pytest.raises(RunError, match="3 jobs ended before"):
+        result(pool, pool.submit(int))
 
 
 @pytest.mark.long
 def test_an_adaptive_cluster_grows_while_batches_wait(slurm):
-    import time
-
     with open_pool(ClusterConfig(slurm=slurm | {"jobs": {"maximum": 3}})) as pool:
         for _ in range(1000):
             pool.submit(time.sleep, 0.2)

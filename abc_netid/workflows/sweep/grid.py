@@ -51,7 +51,7 @@ class _Range(Section):
 
 
 def expand(source: ConfigSource) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    """For each cell, its swept values as plain data and the keys to set. The last key runs fastest."""
+    """Each cell's swept values as plain data, and the keys to set. The last key runs fastest."""
     with source.at("sweep"):
         section = next((v for k, v in source.data.items() if plain_name(k) == "sweep"), None)
         if not section or not isinstance(section, Mapping):
@@ -133,7 +133,7 @@ def _overrides(source: ConfigSource, values: dict[str, Any]) -> dict[str, Any]:
 
 
 def as_plain(value: Any, place: int = 0) -> Any:
-    """A value as JSON holds it. A function goes by its name, and a graph by its place in the list."""
+    """A value as JSON holds it. A function goes by its name, a graph by its place in the list."""
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, Mapping):

@@ -1,0 +1,134 @@
+"""A sweep's `report.html`."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+import pandas as pd
+
+from abc_netid.report import sweep_plots as plots
+from abc_netid.report.page import Block, Code, Page, Section, Table
+from abc_netid.report.panel import HALF, Panel, label_room
+from abc_netid.store.answer import Finding
+from abc_netid.store.sweep import RESULTS, Sweep
+
+_MOST_PANELS = 24  # in a section
+_MOST_ROWS = 300
+_MOST_ERRORS = 20
+_SHORT_VECTOR = 4  # a summary with no more entries gets a panel for each
+
+
+def sweep_page(sweep: Sweep) -> Page:
+    table = sweep.results
+    cells, done = table.drop_duplicates("cell"), table[table["status"] == "done"]
+    keys = _keys_to_plot(sweep.keys, done)
+    sections = []
+    if len(done):
+        sections += _fit_sections(done, keys) if sweep.fits else _survey_sections(done, keys)
+    sections.append(Section("Cells", _cell_table(sweep, cells)))
+    findings = list(_fit_findings(done)) if sweep.fits and len(done) else []
+    if failed := sweep.failed:
+        findings.insert(0, Finding("failed", f"{len(failed):,} failed; see the end of this page."))
+        errors = [Code(f"{name}\n{text}") for name, text in islice(failed.items(), _MOST_ERRORS)]
+        sections.append(Section("Failed cells", errors))
+    findings.append(Finding(None, f"Every number is in {RESULTS}, beside this page."))
+    headline = f"{done['cell'].nunique():,} of {len(cells):,} cells done"
+    return Page(f"abc-netid sweep: {sweep.path.resolve().name}", headline, findings, sections)
+
+
+def _keys_to_plot(keys: list[str], done: pd.DataFrame) -> list[str]:
+    """Those that vary. Seeds only make repeats, unless nothing else varies."""
+    varying = [key for key in keys if done[key].nunique(dropna=False) > 1]
+    return [key for key in varying if not key.endswith("seed")] or varying or keys[:1]
+
+
+def _fit_findings(done: pd.DataFrame) -> Iterator[Finding]:
+    answers = done.drop_duplicates("cell")["answer"].str.split("; ").explode()
+    for answer, count in answers.value_counts().items():
+        alarm = None if answer == "fits" else str(answer)
+        yield Finding(alarm, f"{str(answer).capitalize()}: {count:,} cell{'s' * (count > 1)}.")
+    truth = pd.to_numeric(done["truth"], errors="coerce")
+    if known := int(truth.notna().sum()):
+        held = int(truth.between(done["q025"], done["q975"]).sum())
+        yield Finding(None, f"The 95% intervals hold {held:,} of the {known:,} known true values.")
+
+
+def _over_key(title: str, draw: partial, caption: str, **margins: float) -> Panel:
+    """A panel whose x axis is a swept key, with room for its labels."""
+    letters = plots.tick_letters(draw.keywords["rows"][draw.keywords["key"]])
+    room = 0.65 * label_room(letters) if letters else 0
+    return Panel(title, draw, caption, HALF, 2.5 + room, bottom=0.48 + room, top=0.25, **margins)
+
+
+def _capped(panels: list[Panel]) -> list[Block]:
+    rest = len(panels) - _MOST_PANELS
+    return [panels[:_MOST_PANELS], f"{rest:,} more figures are left out." if rest > 0 else ""]
+
+
+def _fit_sections(done: pd.DataFrame, keys: list[str]) -> Iterator[Section]:
+    choices = done.drop_duplicates(["cell", "model"])
+    choices = choices[choices.duplicated("cell", keep=False)]
+    if len(choices):
+        panels = [
+            _over_key(
+                f"Model probabilities by {key}",
+                partial(plots.plot_probabilities, rows=choices, key=key),
+                "The mean over the cells that share a value.",
+                right=1.6,
+            )
+            for key in keys
+        ]
+        yield Section("Which model", _capped(panels))
+    for model, own in done.dropna(subset="parameter").groupby("model", sort=False):
+        panels = [
+            _over_key(
+                f"{model} {name} by {key}", partial(plots.plot_estimates, rows=rows, key=key), ""
+            )
+            for name, rows in own.groupby("parameter", sort=False)
+            for key in keys
+        ]
+        about = "Each cell's posterior median and central 95% interval."
+        yield Section(str(model), [about, *_capped(panels)])
+
+
+def _survey_sections(done: pd.DataFrame, keys: list[str]) -> Iterator[Section]:
+    key = max(reversed(keys), key=lambda key: done[key].nunique())
+    swept = done.columns[1 : done.columns.get_loc("summary")]
+    others = [each for each in swept if each != key and done[each].nunique(dropna=False) > 1]
+    for summary, own in done.groupby("summary", sort=False):
+        if own["entry"].nunique() <= _SHORT_VECTOR:
+            panels = [
+                _over_key(
+                    f"{summary} {entry}",
+                    partial(plots.plot_trend, rows=rows, key=key, others=others),
+                    "",
+                )
+                for entry, rows in own.groupby("entry", sort=False)
+            ]
+        else:
+            groups = own.groupby(others, sort=False, dropna=False) if others else [((), own)]
+            panels = [
+                Panel(
+                    f"{summary} {(caption := plots.choice_text(others, values))}",
+                    partial(plots.plot_curves, rows=rows, key=key),
+                    caption,
+                    HALF,
+                    2.8,
+                    right=1.1,
+                )
+                for values, rows in groups
+            ]
+        about = "The mean over each cell's graphs, with a band of one SD each way."
+        yield Section(str(summary), [about, *_capped(panels)])
+
+
+def _cell_table(sweep: Sweep, cells: pd.DataFrame) -> list[Block]:
+    outcome = cells["status"]
+    if sweep.fits:
+        outcome = cells["answer"].astype(object).where(outcome == "done", outcome)
+    shown = cells[sweep.keys].assign(outcome=outcome, folder=cells["cell"]).head(_MOST_ROWS)
+    rest = len(cells) - len(shown)
+    return [
+        Table(list(shown), shown.to_numpy(object).tolist(), shown.shape[1]),
+        f"{rest:,} more are in {RESULTS}." if rest else "",
+    ]
