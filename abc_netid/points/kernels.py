@@ -112,7 +112,7 @@ def tally(
             if width - start < 64:
                 near &= (np.uint64(1) << np.uint64(width - start)) - np.uint64(1)
             while near:
-                j = np.uint64(start) + trailing_zeros(near)
+                j = np.uint64(start) + trailing_zeros(near)  # type: ignore[call-arg]
                 counts[row[j]] += weight * column_weights[j]
                 near &= near - np.uint64(1)
 

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from abc_netid import Graph, InputError, as_graph
+from abc_netid import Graph, InputError, as_graph, generate
 from abc_netid.summaries import BUILT_IN
+from abc_netid.summaries.ball_counts import ball_counts
 from abc_netid.summaries.modularity import louvain
 
 CLASSICAL = ["degrees", "clustering", "diameter", "modularity"]
@@ -20,10 +21,10 @@ SHAPES = {
     "one edge": nx.path_graph(2),
     "complete": nx.complete_graph(40),
     "star": nx.star_graph(300),
-    "ring": nx.cycle_graph(701),
-    "grid": nx.grid_2d_graph(20, 31),
+    "ring": nx.cycle_graph(1201),
+    "grid": nx.grid_2d_graph(35, 31),
     "hypercube": nx.hypercube_graph(8),
-    "many pieces": nx.gnm_random_graph(900, 500, seed=1),
+    "many pieces": nx.gnm_random_graph(1900, 1000, seed=1),
     "the longest piece is small": nx.disjoint_union(nx.complete_graph(30), nx.path_graph(9)),
     "random": nx.gnm_random_graph(1200, 6000, seed=2),
     "regular": nx.random_regular_graph(3, 1100, seed=3),
@@ -76,10 +77,30 @@ def test_values_equal_igraphs_on_any_small_graph(graph):
 
 def test_diameter_is_exact_on_many_sparse_graphs():
     rng = np.random.default_rng(0)
-    for _ in range(150):
-        nodes = int(rng.integers(30, 700))
+    for _ in range(200):
+        nodes = int(rng.integers(900, 3000))
         graph = Graph(nodes, rng.integers(nodes, size=(int(nodes * rng.uniform(0.5, 4)), 2)))
-        assert summarise("diameter", graph)[0] == to_igraph(graph).diameter()
+        assert summarise("diameter", graph)[0] == len(ball_counts(graph)) - 1
+
+
+@pytest.mark.parametrize(
+    ("nodes", "seeds"), [(10_001, 1), pytest.param(36_000, 8, marks=pytest.mark.long)]
+)
+def test_large_graphs_give_their_diameter_without_the_proof(nodes, seeds):
+    like = Graph(nodes, np.random.default_rng(0).integers(nodes, size=(5 * nodes, 2)))
+    quick, exact = (BUILT_IN["diameter"].for_network(like, exact) for exact in (None, True))
+    assert (quick.settings, exact.settings) == ({"exact": False}, {"exact": True})
+    models = [
+        ("erdos_renyi", {}),
+        ("planted_partition", {"communities": 100, "inside": 0.9}),
+        *(("preferential_attachment", {"gamma": gamma}) for gamma in (0.3, 1)),
+        *(("watts_strogatz", {"p": p}) for p in (0.001, 0.01, 0.05, 0.2, 0.5, 1)),
+    ]
+    graphs = (generate(m, like=like, seed=s, **given) for m, given in models for s in range(seeds))
+    short = [(exact(graph, 0) - quick(graph, 0))[0] for graph in graphs]
+    print("equal:", short.count(0), "of", len(short))
+    assert set(short) <= {0, 1}
+    assert short.count(0) >= 0.9 * len(short)
 
 
 @pytest.mark.parametrize("name", CLASSICAL)
