@@ -23,7 +23,7 @@ from abc_netid.formats.unpacking import unpack
 from abc_netid.i3d import Signature, checked_count, inner_radii
 
 _LARGEST_FILE = 8 << 20  # the longest signature takes less, so a larger file is a network
-_JSON_KEY = re.compile(r'\s*\{[^{}]*"dimension"\s*:\s*\[')
+_JSON_KEY = re.compile(r'[^{}\[]*+\{[^{}]*"dimension"\s*:\s*\[')
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,19 +115,21 @@ def _from_table(text: str, sample: list[Row]) -> StoredSignature | None:
 
 def _layout(sample: list[Row]) -> tuple[int, dict[str, slice]] | None:
     """The first line of numbers, and the cells of each column, if the rows are a signature's."""
+    for line, cells in sample:
+        header = [cell.casefold() for cell in cells]
+        if "radius" in header and "dimension" in header:
+            places = {name: header.index(name) for name in ("radius", "dimension")}
+            return line + 1, {name: slice(place, place + 1) for name, place in places.items()}
     filled = [[cell for cell in cells if cell] for _, cells in sample]
     first = next((i for i, cells in enumerate(filled) if all(map(NUMBER.fullmatch, cells))), None)
     if first is None:
         return None
     (line, first_cells), rows = sample[first], filled[first:]
-    header = [cell.casefold() for cell in sample[first - 1][1]] if first else []
-    # An adjacency list may have many lone nodes too, but their names are whole numbers.
+    # A network's file may list many lone nodes, but with whole numbers, and then some edges.
     lone = [cells[0] for cells in rows if len(cells) == 1]
-    if len(lone) == len(rows) or (len(lone) > len(rows) / 2 and any(map(_is_fraction, lone))):
+    nothing_else = len(lone) == len(rows) and len(sample) < SAMPLE_ROWS
+    if nothing_else or (len(lone) > len(rows) / 2 and any(map(_is_fraction, lone))):
         return line, {"dimension": slice(None)}
-    if "dimension" in header and "radius" in header:
-        places = {name: header.index(name) for name in ("radius", "dimension")}
-        return line, {name: slice(place, place + 1) for name, place in places.items()}
     beside_radii = all(
         len(cells) in (2, 3) and _value(cells[0]) == radius for radius, cells in enumerate(rows, 1)
     )

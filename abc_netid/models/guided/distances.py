@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from abc_netid.compiled import inlined, kernel
-from abc_netid.models.guided.draft import Draft, neighbour
+from abc_netid.models.guided.draft import Draft, neighbour, wide
 
 LARGEST_RADIUS = 250  # a distance is one byte
 CUT_PAIRS_PER_NODE = 256  # room for the largest cut
-UNLIMITED = np.int64(2**62)
+UNLIMITED = wide(2**62)
 
 # What a visit to another row of the matrix costs, in the units of one pair.
 _ROW_WORK = 16
@@ -113,7 +113,7 @@ def _keep_shortened(
         y = ends[index]
         kept[count] = y
         count += np.uint64(via + to_v[y] < row[y] + slack)
-    return np.int64(count)
+    return wide(count)
 
 
 @kernel
@@ -136,7 +136,7 @@ def link(
         # Depth first, so that only the lists of x's ancestors are kept, one for each depth.
         height -= 1
         x = stack[height]
-        row, via = matrix[x], np.int64(to_u[x]) + 1
+        row, via = matrix[x], wide(to_u[x]) + 1
         inherited, kept = ends[bounds[via - 1] : bounds[via]], ends[bounds[via] :]
         count = _keep_shortened(inherited, kept, row, to_v, via, 0)
         bounds[via + 1] = bounds[via] + count
@@ -175,7 +175,7 @@ def _forget(draft: Draft, distances: Distances, u: int, v: int, limit: int) -> t
     queue[0], rows, parent = v, 0, 0
     while parent <= rows:
         p = queue[parent]
-        via = np.int64(to_u[p]) + 2 if parent else 1
+        via = wide(to_u[p]) + 2 if parent else 1
         inherited = ends[bounds[parent] : bounds[parent + 1]]
         for child in range(draft.degree[p] if parent else 1):
             x = neighbour(draft, p, child) if parent else u
@@ -245,7 +245,7 @@ def cut(draft: Draft, distances: Distances, u: int, v: int, limit: int) -> int:
     for place in range(1, rows + 1):
         x = distances.queue[place]
         row, lost = matrix[x], distances.ends[bounds[place] : bounds[place + 1]]
-        via = np.int64(matrix[u, x]) + 1
+        via = wide(matrix[u, x]) + 1
         distances.work[0] += (4 if complete else 1) * len(lost)
         for slot in range(len(lost)):
             y = lost[slot]

@@ -1,12 +1,15 @@
 """A graph under construction: edges come and go in place."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from abc_netid.compiled import inlined, kernel
 from abc_netid.streams import Stream, below, uniform
+
+# Numba's `int` keeps a number's width, and each width compiles its callees anew.
+wide: Any = np.int64
 
 
 class Draft(NamedTuple):
@@ -38,7 +41,7 @@ def draft_of(nodes: int, pairs: NDArray[np.int32]) -> Draft:
 @kernel
 def _join_all(draft: Draft, pairs: NDArray[np.int32]) -> None:
     for edge in range(len(pairs)):
-        join(draft, edge, np.int64(pairs[edge, 0]), np.int64(pairs[edge, 1]))
+        join(draft, edge, wide(pairs[edge, 0]), wide(pairs[edge, 1]))
 
 
 @kernel
@@ -49,7 +52,7 @@ def is_cramped(draft: Draft) -> bool:
 
 @inlined
 def neighbour(draft: Draft, node: int, index: int) -> int:
-    return np.int64(draft.slots[draft.start[node] + index])
+    return wide(draft.slots[draft.start[node] + index])
 
 
 @inlined
@@ -109,7 +112,7 @@ def walk(draft: Draft, stream: Stream, node: int, steps: int) -> int:
 @inlined
 def by_degree(draft: Draft, stream: Stream, edges: int) -> int:
     """An end of one of the first so many edges."""
-    return np.int64(draft.pairs[below(stream, edges), below(stream, 2)])
+    return wide(draft.pairs[below(stream, edges), below(stream, 2)])
 
 
 @inlined

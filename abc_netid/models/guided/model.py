@@ -142,7 +142,7 @@ class SignatureGuided(Model):
                 raise InputError(f"{self.name}: {unknown('method', value, _METHODS)}")
             return value
         if name == "tolerance":
-            if isinstance(value, bool) or not isinstance(value, float | Real) or not 0 <= value < 1:
+            if isinstance(value, bool) or not (isinstance(value, Real) and 0 <= float(value) < 1):
                 raise InputError(f"{label} must be a share from 0 to below 1, not {value!r}")
             return float(value)
         if checked_count(label, value, 2) > LARGEST_RADIUS:
@@ -188,7 +188,7 @@ def _build(
     if values["method"] == "growth":
         return grown(target, float(values["beta"]), np.array(values["mix"], np.float64), rng, show)
     goal = values["tolerance"] * target.dimension.max()
-    return rewired(target, nearest_sketch(target, goal, rng, show), goal, rng, show)
+    return rewired(target, nearest_sketch(target, rng, show), goal, rng, show)
 
 
 def _outcome(target: Target, gap: float, tolerance: float | None) -> str:

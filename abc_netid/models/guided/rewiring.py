@@ -17,6 +17,7 @@ from abc_netid.models.guided.draft import (
     pick,
     separate,
     walk,
+    wide,
 )
 from abc_netid.models.guided.target import Target, gap, loss
 from abc_netid.streams import SEED_LIMIT, Stream, below, new_stream, uniform
@@ -112,7 +113,7 @@ def rewire(
         if is_cramped(draft):
             return
         edge = below(stream, len(draft.pairs))
-        u, v = np.int64(draft.pairs[edge, 0]), np.int64(draft.pairs[edge, 1])
+        u, v = wide(draft.pairs[edge, 0]), wide(draft.pairs[edge, 1])
         # Most steps may change only a few rows' worth of pairs. Large ones are dear and seldom
         # help, but the heavy tail lets some through.
         limit = int(2 * len(matrix) / (1 - uniform(stream)) ** 0.7)

@@ -9,21 +9,26 @@ from abc_netid.graph import Graph
 from abc_netid.models.guided.family import Shape, sketch
 from abc_netid.models.guided.target import Target, gap, loss
 from abc_netid.streams import SEED_LIMIT
-from abc_netid.summaries.ball_counts import ball_counts
+from abc_netid.summaries.ball_counts import ball_counts, extended
+from abc_netid.summaries.sampled_sources import sample_balls
 
 _GENERATIONS, _POPULATION, _ELITE = 8, 20, 5
 _FIRST_SPREAD = 0.35
 _MEMORY = 0.4  # the weight of the last generation's covariance
+_NEAR_ENOUGH = 0.06  # of the signature's peak: from here, rewiring is the quicker way
+_MOST_NODES_FOR_EXACT, _SOURCES = 3000, 512
 
 
-def shells_of(graph: Graph, target: Target) -> NDArray[np.int64]:
-    """The ordered pairs at distance 0, 1, ..., the target's largest radius, by a fresh search."""
-    found = np.diff(ball_counts(graph, len(target.inner)), prepend=0)
-    return np.pad(found, (0, len(target.inner) + 1 - len(found)))
+def _shells(graph: Graph, max_radius: int, seed: int) -> NDArray[np.int64]:
+    """The ordered pairs at distance 0, 1, ..., `max_radius`; in a large graph, roughly."""
+    sampled = graph.n_nodes > _MOST_NODES_FOR_EXACT and graph.n_edges
+    sample = sample_balls(graph, _SOURCES, max_radius, seed) if sampled else None
+    counts = sample.counts() if sample else ball_counts(graph, max_radius)
+    return np.diff(extended(counts, max_radius + 1).astype(np.int64), prepend=0)
 
 
 def nearest_sketch(
-    target: Target, goal: float, rng: np.random.Generator, show: Callable[[str], None]
+    target: Target, rng: np.random.Generator, show: Callable[[str], None]
 ) -> NDArray[np.int32]:
     """The best graph met by the cross-entropy method, which fits a normal to the best shapes."""
     knobs = len(Shape._fields)
@@ -33,13 +38,14 @@ def nearest_sketch(
     for _ in range(_GENERATIONS):
         draws = rng.multivariate_normal(mean, covariance, _POPULATION, method="cholesky")
         for shape in draws.clip(0, 1).tolist():
-            pairs = sketch(target, Shape(*shape), int(rng.integers(SEED_LIMIT)))
-            shells = shells_of(Graph.trusted(target.nodes, pairs), target)
+            drawing, sampling = rng.integers(SEED_LIMIT, size=2).tolist()
+            pairs = sketch(target, Shape(*shape), drawing)
+            shells = _shells(Graph.trusted(target.nodes, pairs), len(target.inner), sampling)
             tried.append((loss(target, shells), shape))
             if tried[-1][0] < least:
                 least, best, best_gap = tried[-1][0], pairs, gap(target, shells)
             show(f"Sketching: {len(tried)} graphs tried, gap {best_gap:.3f}")
-            if best_gap <= goal:
+            if best_gap <= _NEAR_ENOUGH * target.dimension.max():
                 return best
         elite = np.array([shape for _, shape in sorted(tried)[:_ELITE]])
         steps = elite - mean

@@ -74,19 +74,18 @@ def _reachable(nodes: int, edges: int, balls: NDArray[np.float64]) -> float:
 
 
 @inlined
-def _accumulate(shells: NDArray, counts: NDArray[np.float64]) -> None:
-    total = 0.0
-    for radius in range(len(counts)):
+def _ball_counts(shells: NDArray[np.int64]) -> NDArray[np.float64]:
+    counts, total = np.empty(len(shells)), 0.0
+    for radius in range(len(shells)):
         total += shells[radius]
         counts[radius] = total
+    return counts
 
 
 @kernel
 def loss(target: Target, shells: NDArray[np.int64]) -> float:
     """The sum of squared gaps, to first order. Unlike the largest gap, it rewards any progress."""
-    counts = np.empty(len(target.inner) + 1)
-    _accumulate(shells, counts)
-    total = 0.0
+    counts, total = _ball_counts(shells), 0.0
     for index in range(1, len(target.inner)):
         growth = math.log(counts[index + 1] / counts[target.inner[index]])
         total += ((growth - target.growth[index]) * target.slope[index]) ** 2
@@ -96,9 +95,7 @@ def loss(target: Target, shells: NDArray[np.int64]) -> float:
 @kernel
 def gap(target: Target, shells: NDArray[np.int64]) -> float:
     """D, the largest gap to the target over R ≥ 2; the counts of nodes and edges settle R = 1."""
-    counts = np.empty(len(target.inner) + 1)
-    _accumulate(shells, counts)
-    largest = 0.0
+    counts, largest = _ball_counts(shells), 0.0
     for index in range(1, len(target.inner)):
         inner = target.inner[index]
         dimension = solve_dimension(counts[inner], counts[index + 1], inner, index + 1, True)
