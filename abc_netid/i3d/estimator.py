@@ -20,8 +20,8 @@ from abc_netid.i3d.volume import elementwise, growth
 # Halley's method triples the right digits, so a step this small leaves about twelve.
 _LAST_STEP = 1e-4
 _MOST_STEPS = 100
-# Over a relative change in d that is this small, ln p is as good as straight.
-_STRAIGHT = 1e-3
+# Up to this relative error, the slope at the estimate gives the error to about 1% of itself.
+_STRAIGHT = 0.05
 
 
 @inlined
@@ -128,4 +128,15 @@ def estimates_by_radius(
     for i in range(len(inner)):
         n, k = counts[min(inner[i], last)], counts[min(i + 1, last)]
         found[0, i], found[1, i] = estimate_with_error(n, k, inner[i], i + 1, centre, variance[i])
+    return found
+
+
+@kernel
+def dimensions_by_radius(counts: NDArray, inner: NDArray) -> NDArray:
+    """The first row of `estimates_by_radius` alone, for a network. A fit needs no more."""
+    last = len(counts) - 1
+    found = np.empty(len(inner))
+    for i in range(len(inner)):
+        n, k = counts[min(inner[i], last)], counts[min(i + 1, last)]
+        found[i] = solve_dimension(n, k, inner[i], i + 1, np.bool_(True))
     return found

@@ -1,13 +1,33 @@
-"""The I3D signature of a network."""
+"""The I3D signature of a network: for a user to read, and as a fit's summary."""
 
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
+from abc_netid.errors import InputError
 from abc_netid.graph import Graph, as_graph
-from abc_netid.i3d import DEFAULT_MAX_RADIUS, Signature, checked_radius, inner_radii
-from abc_netid.summaries.ball_counts import ball_counts
-from abc_netid.summaries.base import Summary, Vector
+from abc_netid.i3d import DEFAULT_MAX_RADIUS, Signature, checked_count, checked_radius, inner_radii
+from abc_netid.i3d.estimator import dimensions_by_radius
+from abc_netid.machine import usable_cores
+from abc_netid.notes import note
+from abc_netid.streams import checked_seed
+from abc_netid.summaries.ball_counts import ball_counts, search_work
+from abc_netid.summaries.base import Screen, Summary, Vector
+from abc_netid.summaries.sampled_sources import sample_balls
+from abc_netid.summaries.search.bounds import UNBOUNDED, Bounds, count_bounds
+
+ALL = "all"
+
+# One signature is exact while that takes seconds: to about 170,000 nodes of mean degree 6.
+_EXACT_WORK = 2e11
+_SOURCES = 2048
+# A fit makes some 100,000 of them, and so has milliseconds for each.
+_EXACT_NODES_IN_A_FIT = 10_000
+_SOURCES_IN_A_FIT = 512
+# Fewer sources give no usable estimate of their own error.
+_FEWEST_SOURCES = 32
 
 
 def signature(
@@ -20,26 +40,53 @@ def signature(
     ratio: float = 0.5,
     rounding: str = "floor",
 ) -> Signature:
-    """The dimension of a network at each radius."""
+    """A network's intrinsic dimension at each radius R = 1, ..., `max_radius`, with its error.
+
+    graph: anything that `as_graph` takes.
+    max_radius: by default the diameter, but at most 50.
+    sources: "all" for the exact signature, or how many source nodes to sample, with `seed`. By
+        default it is exact unless the network is very large.
+    threads: by default, the cores that this process may use. The result does not depend on it.
+    ratio, rounding: the inner radius is `ratio` times R, taken to its "floor", "nearest" or "ceil".
+    """
     graph = as_graph(graph)
+    if graph.n_nodes == 0:
+        raise InputError("the network has no nodes, so it has no signature")
     limit = DEFAULT_MAX_RADIUS if max_radius is None else checked_radius(max_radius)
-    counts = ball_counts(graph, limit)
-    largest = max(len(counts) - 1, 1) if max_radius is None else limit
-    inner = inner_radii(np.arange(1, largest + 1), ratio, rounding)
-    size = {"nodes": graph.n_nodes, "edges": graph.n_edges}
-    return Signature.from_counts(counts, inner, size=size, details={"sources": "all"})
+    inner = _inner_radii(limit, ratio, rounding)
+    threads = usable_cores() if threads is None else checked_count("threads", threads)
+    seed = None if seed is None else checked_seed(seed)
+    chosen = _sources(graph, sources, _SOURCES, search_work(graph, graph.n_nodes) <= _EXACT_WORK)
+    details: dict[str, Any] = {"sources": chosen, "ratio": float(ratio), "rounding": rounding}
+
+    sample = None
+    if isinstance(chosen, int):
+        details["seed"] = seed = checked_seed(seed)
+        note(
+            f"Estimating from {chosen:,} of the {graph.n_nodes:,} nodes, sampled with seed {seed}. "
+            'Set sources to "all" for the exact signature.'
+        )
+        sample = sample_balls(graph, chosen, limit, seed, threads, exact_second=True)
+    counts = sample.counts() if sample else ball_counts(graph, limit, threads)
+    inner = inner[: limit if max_radius else max(len(counts) - 1, 1)].copy()
+    return Signature.from_counts(
+        counts,
+        inner,
+        size={"nodes": graph.n_nodes, "edges": graph.n_edges},
+        details=details,
+        sampling_variance=sample.variance(inner) if sample else None,
+    )
 
 
 class SignatureSummary(Summary):
+    """The dimension at each radius, without its error."""
+
     name = "signature"
 
     def __init__(self, max_radius: int, sources: int | str, ratio: float, rounding: str):
-        self._settings: dict[str, Any] = {
-            "max_radius": max_radius,
-            "sources": sources,
-            "ratio": ratio,
-            "rounding": rounding,
-        }
+        self._inner = _inner_radii(max_radius, ratio, rounding)
+        self._max_radius, self._sources = max_radius, sources
+        self._ratio, self._rounding = float(ratio), rounding
 
     @classmethod
     def for_network(
@@ -50,15 +97,87 @@ class SignatureSummary(Summary):
         ratio: float = 0.5,
         rounding: str = "floor",
     ) -> Self:
-        found = signature(observed, max_radius, ratio=ratio, rounding=rounding)
-        return cls(len(found.radius), "all", ratio, rounding)
+        small = observed.n_nodes <= _EXACT_NODES_IN_A_FIT
+        chosen = _sources(observed, sources, _SOURCES_IN_A_FIT, small)
+        if max_radius is None:
+            max_radius = _default_radius(observed)
+        return cls(checked_radius(max_radius), chosen, ratio, rounding)
 
     @property
     def settings(self) -> dict[str, Any]:
-        return dict(self._settings)
+        return {
+            "max_radius": self._max_radius,
+            "sources": self._sources,
+            "ratio": self._ratio,
+            "rounding": self._rounding,
+        }
 
     def __call__(self, graph: Graph, seed: int) -> Vector:
-        return signature(graph, **self._settings).dimension
+        return dimensions_by_radius(self._counts(graph, seed, UNBOUNDED), self._inner)
+
+    def screen(self, low: Vector, high: Vector) -> Screen:
+        """Give up at the first radius that is out of bounds; R = 1 takes only the edge count."""
+        bounds = count_bounds(low, high, self._inner)
+        _, least, most = bounds[0].tolist()
+
+        def screened(graph: Graph, seed: int) -> Vector | None:
+            n_nodes = graph.n_nodes
+            within_one = n_nodes + 2 * graph.n_edges
+            if within_one < least * n_nodes or within_one > most * n_nodes:
+                return None
+            counts = self._counts(graph, seed, bounds)
+            return dimensions_by_radius(counts, self._inner) if len(counts) else None
+
+        return screened
 
     def entry_name(self, index: int) -> str:
         return f"R = {index + 1}"
+
+    def _counts(self, graph: Graph, seed: int, bounds: Bounds) -> NDArray[np.float64]:
+        """C(0), C(1), ..., or nothing if one is found outside `bounds`."""
+        n_nodes, n_edges = graph.n_nodes, graph.n_edges
+        if self._max_radius == 1 or n_edges == 0:
+            return np.array([n_nodes, n_nodes + 2 * n_edges], np.float64)
+        if isinstance(self._sources, int) and self._sources < n_nodes:
+            sample = sample_balls(graph, self._sources, self._max_radius, seed, bounds=bounds)
+            return sample.counts() if sample else np.empty(0)
+        # Passes that advance together take memory that goes with the square of the nodes.
+        tested = bounds if n_nodes <= _EXACT_NODES_IN_A_FIT else UNBOUNDED
+        return ball_counts(graph, self._max_radius, bounds=tested).astype(np.float64)
+
+
+def _sources(graph: Graph, asked: int | str | None, default: int, small: bool) -> int | str:
+    """ALL, or an even number of sources that is below the number of nodes."""
+    if asked is None:
+        asked = ALL if small else default
+    if isinstance(asked, str) and asked.lower() == ALL:
+        return ALL
+    count = asked if isinstance(asked, int | np.integer) and asked is not True else 0
+    if count < max(min(_FEWEST_SOURCES, graph.n_nodes), 1):
+        raise InputError(
+            f'sources must be "all" or a whole number, at least {_FEWEST_SOURCES}, not {asked!r}'
+        )
+    count = int(count + count % 2)
+    return ALL if count >= graph.n_nodes or graph.n_edges == 0 else count
+
+
+def _default_radius(graph: Graph) -> int:
+    """The largest radius that `signature` gives by default, and the same one every time."""
+    sample = None
+    if search_work(graph, graph.n_nodes) > _EXACT_WORK:
+        sample = sample_balls(graph, _SOURCES, DEFAULT_MAX_RADIUS, 0, usable_cores())
+    counts = sample.counts() if sample else ball_counts(graph, DEFAULT_MAX_RADIUS, usable_cores())
+    return max(len(counts) - 1, 1)
+
+
+def _inner_radii(max_radius: int, ratio: float, rounding: str) -> NDArray[np.int64]:
+    """Remembered, since making them takes as long as searching a small graph."""
+    usual = isinstance(ratio, float) and isinstance(rounding, str)
+    return (_remembered_radii if usual else _remembered_radii.__wrapped__)(
+        max_radius, ratio, rounding
+    )
+
+
+@lru_cache(maxsize=8)
+def _remembered_radii(max_radius: int, ratio: float, rounding: str) -> NDArray[np.int64]:
+    return inner_radii(np.arange(1, max_radius + 1), ratio, rounding)

@@ -1,0 +1,34 @@
+"""Bounds on a signature, turned into bounds on counts, so that a search can give up early.
+
+The dimension at R rises with C(R) / C(r). So the bounds need turning only once, and a search
+tests each radius with two multiplications.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from abc_netid.compiled import inlined
+from abc_netid.i3d import volume_ratio
+
+Bounds = NDArray[np.float64]  # for R = 1, 2, ...: r, and the least and the greatest C(R) / C(r)
+
+UNBOUNDED: Bounds = np.empty((0, 3))
+
+# Far above the estimator's rounding errors, so that a borderline graph is never rejected here.
+_MARGIN = 1e-9
+_LARGEST_DIMENSION = 1e18
+
+
+def count_bounds(low: NDArray, high: NDArray, inner: NDArray[np.int64]) -> Bounds:
+    """What the counts must satisfy for the signature to lie within [low, high]."""
+    dimensions = np.clip([low, high], 0, _LARGEST_DIMENSION)
+    with np.errstate(divide="ignore", over="ignore"):
+        least, most = 1 / volume_ratio(dimensions, inner, np.arange(1, len(inner) + 1))
+    return np.column_stack([inner, least * (1 - _MARGIN), most * (1 + _MARGIN)])
+
+
+@inlined
+def outside(counts: NDArray, radius: int, bounds: Bounds) -> bool:
+    """Whether the counts, known up to `radius`, break the bounds there."""
+    within, inner = counts[radius], counts[int(bounds[radius - 1, 0])]
+    return within < bounds[radius - 1, 1] * inner or within > bounds[radius - 1, 2] * inner
