@@ -62,7 +62,7 @@ def notebook_page(calibration: Calibration) -> Page:
 def _page(calibration: Calibration, sections: list[Section]) -> Page:
     results, (first, *others) = calibration.results, calibration.sentences
     alarm = "intervals too narrow" if any(p["undercovers"] for p in results["parameters"]) else None
-    calm = "no undercoverage" if results["parameters"] else "model choice only"
+    calm = "no undercoverage found" if results["parameters"] else "model choice only"
     findings = [Finding(alarm, first), *(Finding(None, sentence) for sentence in others)]
     title = (
         f"Calibration on {results['truths']:,} networks of {results['network']['nodes']:,} nodes"

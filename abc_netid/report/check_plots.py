@@ -62,7 +62,7 @@ def bands(simulated: Array) -> Array:
     finite = simulated[np.isfinite(simulated).all(axis=1)]
     if not len(finite):
         return np.full((5, simulated.shape[1]), np.nan)
-    return np.quantile(finite, style.BAND_SHARES, axis=0)
+    return np.quantile(finite, style.BAND_SHARES, axis=0, method="inverted_cdf")
 
 
 def draw_predictive(
@@ -82,7 +82,7 @@ def draw_predictive(
     ax.plot(x, observed, "o-" if curve else "o", color=INK, label="Observed", **dots)
     if departs:
         ax.plot(x[departs], observed[departs], "D", color=RED, markersize=4.5, label="Departs")
-    number_ticks(ax.yaxis)
+    number_ticks(ax.yaxis, most=7)
     ax.set_ylabel("Intrinsic dimension d" if summary == "signature" else literal(summary))
     _entry_axis(ax, summary, predictive.entries)
 

@@ -14,9 +14,11 @@ from abc_netid.store.sweep import MANIFEST, load_sweep
 def write_report(folder: Path, out: Path | None, figures: Path | None) -> list[Path]:
     """Write the page, and its figures as PDFs if `figures` names a folder. Returns the files."""
     if (folder / RESULTS).is_file():
-        page = calibration_page(load_calibration(folder))
+        page = standing_alone = calibration_page(load_calibration(folder))
     elif (folder / MANIFEST).is_file():
-        page = sweep_page(load_sweep(folder))
+        page = standing_alone = sweep_page(load_sweep(folder))
     else:
-        page = run_page(load_run(folder))
-    return [page.write(out or folder / REPORT), *(page.save_figures(figures) if figures else [])]
+        page = run_page(run := load_run(folder))
+        standing_alone = run_page(run, legends=True) if figures else page
+    written = page.write(out or folder / REPORT)
+    return [written, *(standing_alone.save_figures(figures) if figures else [])]

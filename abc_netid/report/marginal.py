@@ -27,6 +27,7 @@ class Marginal:
     prior: Prior | None = None
     place: int = 0
     truth: float | None = None
+    adjusted: bool = False
 
     @property
     def log(self) -> bool:
@@ -71,7 +72,12 @@ class Marginal:
         shown = self.position(np.append(ends, self._truth_shown))
         low, high = shown.min(), shown.max()
         if self.bars is None:
-            return low, high
+            least, greatest = self.bounds
+            # A truth beyond the prior would hide in the frame.
+            first, last = self._scaled(np.array([low, high]))
+            room = 0.04 * (last - first)
+            low = self._unscaled(first - room) if low < least else low
+            return low, self._unscaled(last + room) if high > greatest else high
         room = 0.6 if self.whole or self.options else 0.1 * abs(low) or 0.1
         return low - room, high + room
 
@@ -97,9 +103,8 @@ class Marginal:
         edges = np.linspace(*self._scaled(np.array(self.limits)), _BINS // 2)
         x = np.clip(self._unscaled(edges), *self.limits)
         density = self.prior.density(x.round() if self.prior.discrete else x, self.place)
-        return x, np.where(np.isfinite(density), density, np.nan) * (
-            x * np.log(10) if self.log else 1
-        )
+        density = density * x * np.log(10) if self.log else density
+        return x, np.where(np.isfinite(density), density, np.nan)
 
     def set_ticks(self, axis: Axis, most: int = 5) -> None:
         if self.options:
@@ -135,13 +140,10 @@ class Marginal:
 def marginals(run: Run, model: str, adjusted: bool) -> dict[str, Marginal]:
     posterior, priors = run.posterior(model, adjusted=adjusted), run.priors(model)
     weights = posterior["weight"].to_numpy()
-    return {
-        name: Marginal(
-            name,
-            posterior[name].to_numpy(),
-            weights,
-            *priors.get(name, (None, 0)),
-            own.get("truth"),
-        )
-        for name, own in run.results["models"][model]["parameters"].items()
-    }
+    found = {}
+    for name, own in run.results["models"][model]["parameters"].items():
+        prior, place = priors.get(name, (None, 0))
+        moved = posterior.attrs["adjusted"] and not (prior and prior.discrete)
+        values = posterior[name].to_numpy()
+        found[name] = Marginal(name, values, weights, prior, place, own.get("truth"), moved)
+    return found

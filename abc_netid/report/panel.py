@@ -8,7 +8,7 @@ import io
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +68,8 @@ class Panel:
         return Markup(svg[svg.index("<svg") :])  # matplotlib has escaped all text
 
     def save_pdf(self, path: Path) -> None:
-        with self._figure() as figure, replacing(path) as draft:
+        roomy = replace(self, width=max(self.width, HALF), height=max(self.height, 2.8))
+        with roomy._figure() as figure, replacing(path) as draft:
             figure.savefig(draft, bbox_inches="tight", metadata={"CreationDate": None})
 
     @contextmanager

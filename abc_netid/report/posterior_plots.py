@@ -17,12 +17,14 @@ _JITTER = 0.3
 
 
 def draw_marginal(ax: Axes, marginal: Marginal, label: str) -> None:
+    prior = np.zeros(1)
     if (values := marginal.bars) is None:
         x, heights = marginal.curve()
         ax.fill([x[0], *x, x[-1]], [0, *heights, 0], color=PALE, linewidth=0)
         ax.plot(x, heights, color=BLUE, label=label)
         if marginal.prior:
-            ax.plot(*marginal.prior_curve(), linewidth=1.2, zorder=1.5, **_PRIOR)
+            x, prior = marginal.prior_curve()
+            ax.plot(x, prior, linewidth=1.2, zorder=1.5, **_PRIOR)
         unit = "Density per decade" if marginal.log else "Density"
     else:
         heights = (marginal.values == values[:, None]) @ marginal.weights
@@ -30,28 +32,30 @@ def draw_marginal(ax: Axes, marginal: Marginal, label: str) -> None:
         width = min(0.8, np.ptp(marginal.limits) / 3)
         bars(ax, x, 0, heights, width, color=MID, label=label)
         if marginal.prior and marginal.prior.discrete:
-            ax.plot(x, marginal.prior.density(values), "o", markersize=3, **_PRIOR)
+            prior = marginal.prior.density(values)
+            ax.plot(x, prior, "o", markersize=3, **_PRIOR)
     if marginal.truth is not None:
         ax.axvline(float(marginal.position(marginal.truth)), **TRUTH)
     marginal.set_ticks(ax.xaxis)
     number_ticks(ax.yaxis, most=4)
-    top = 1.12 * heights.max()
+    # A prior may rise without limit at its edge.
+    top = 1.08 * np.clip(np.nanmax(prior), heights.max(), 2 * heights.max())
     ax.set(xlim=marginal.limits, ylim=(0, top), xlabel=literal(marginal.name), ylabel=unit)
 
 
-def draw_pair(ax: Axes, x: Marginal, y: Marginal) -> None:
-    _scatter(ax, x, y)
+def draw_pair(ax: Axes, x: Marginal, y: Marginal, label: str) -> None:
+    _scatter(ax, x, y, label)
     for axis, marginal in ((ax.xaxis, x), (ax.yaxis, y)):
         marginal.set_ticks(axis)
         axis.set_label_text(literal(marginal.name))
 
 
-def draw_pairs(ax: Axes, marginals: Sequence[Marginal]) -> dict[tuple[str, str], Axes]:
+def draw_pairs(ax: Axes, marginals: Sequence[Marginal], label: str) -> dict[tuple[str, str], Axes]:
     """Put a triangle of axes in the place of `ax`, one for each pair."""
     size, figure, place = len(marginals) - 1, ax.figure, ax.get_subplotspec()
     assert place is not None
     if size == 1:
-        draw_pair(ax, *marginals)
+        draw_pair(ax, marginals[0], marginals[1], label)
         return {(marginals[0].name, marginals[1].name): ax}
     grid, drawn = place.subgridspec(size, size, wspace=0.14, hspace=0.12), {}
     figure.delaxes(ax)
@@ -59,7 +63,7 @@ def draw_pairs(ax: Axes, marginals: Sequence[Marginal]) -> dict[tuple[str, str],
         for column, x in enumerate(marginals[: row + 1]):
             drawn[x.name, y.name] = cell = figure.add_subplot(grid[row, column])
             cell.spines[["top", "right"]].set_visible(False)
-            _scatter(cell, x, y)
+            _scatter(cell, x, y, label)
             for axis, own, outer in ((cell.xaxis, x, row == size - 1), (cell.yaxis, y, not column)):
                 own.set_ticks(axis, most=3)
                 axis.set_label_text(literal(own.name, 24))
@@ -67,16 +71,16 @@ def draw_pairs(ax: Axes, marginals: Sequence[Marginal]) -> dict[tuple[str, str],
     return drawn
 
 
-def _scatter(ax: Axes, x: Marginal, y: Marginal) -> None:
+def _scatter(ax: Axes, x: Marginal, y: Marginal, label: str) -> None:
     """Particles resampled by weight, so that every dot counts the same."""
     rows = evenly_resampled(x.weights, _DOTS)
     dots = _dots(x, rows, 0), _dots(y, rows, 1)
-    ax.plot(*dots, "o", color=BLUE, alpha=0.35, markersize=2.6, markeredgewidth=0)
+    ax.plot(*dots, "o", color=BLUE, alpha=0.35, markersize=2.6, markeredgewidth=0, label=label)
     if isinstance(x.prior, Dirichlet) and x.prior is y.prior:
         ax.plot([0, 1], [1, 0], color=GREY, linewidth=0.6)  # two shares cannot pass this line
     if x.truth is not None and y.truth is not None:
         truth = x.position(x.truth), y.position(y.truth)
-        ax.plot(*truth, "P", color=RED, markersize=8, markeredgecolor="white", clip_on=False)
+        ax.plot(*truth, "P", color=RED, markersize=8, mec="white", clip_on=False, label="Truth")
     ax.set(xlim=x.limits, ylim=y.limits)
 
 

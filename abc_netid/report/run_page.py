@@ -19,16 +19,16 @@ _LEAST_PARTICLES_DRAWN = 10
 _MOST_PAIRED = 6
 
 
-def run_page(run: Run) -> Page:
+def run_page(run: Run, legends: bool = False) -> Page:
+    """Captions explain the small figures; `legends` is for figures that will stand alone."""
     results, several = run.results, len(run.models) > 1
     living = [label for label in ranked(results) if results["models"][label]["particles"]]
-    # Captions explain the small figures, which have no room for a legend.
-    plot, bare = RunPlots(run), RunPlots(run, legends=False)
+    plot = RunPlots(run, legends)
     sections = [
         _check(run, plot),
-        *([_models(run, bare)] if several else []),
-        *(_posterior(run, bare, label) for label in living),
-        _sampler(run, bare),
+        *([_models(run, plot)] if several else []),
+        *(_posterior(run, plot, label) for label in living),
+        _sampler(run, plot),
         setup_section(run.path, results),
     ]
     return Page(_title(run), headline(results), findings(results), sections)
@@ -50,7 +50,7 @@ def _check(run: Run, plot: RunPlots) -> Section:
     panels = [
         wide(
             "Signature",
-            drawing(plot.signature),
+            drawing(run.plot.signature),
             f"The observed signature over those of {check['graphs']} networks from the "
             f"unadjusted posterior.{unused}",
         ),
@@ -62,7 +62,9 @@ def _check(run: Run, plot: RunPlots) -> Section:
         ),
     ]
     panels += [
-        wide(f"Summary {name}", drawing(plot.predictive, name), f"The fitted summary {name}.")
+        wide(
+            f"Summary {name}", drawing(plot.predictive, name), f"{name}, drawn like the signature."
+        )
         for name in check["statistics"]
         if name != "signature"
     ]
@@ -73,7 +75,8 @@ def _check(run: Run, plot: RunPlots) -> Section:
         panels.append(
             Panel("Gaps of the other summaries", drawing(plot.statistics), caption, **size)
         )
-    return Section("Fit check", [panels, run_tables.check_table(run)])
+    key = "Each summary tested alone; the verdict at the top tests them together."
+    return Section("Fit check", [panels, key, run_tables.check_table(run)])
 
 
 def _models(run: Run, plot: RunPlots) -> Section:
@@ -89,6 +92,7 @@ def _models(run: Run, plot: RunPlots) -> Section:
             width=FULL - 3.6,
             height=height,
             left=left,
+            right=1.0,
         ),
         Panel(
             "Model probabilities by generation",
@@ -119,12 +123,13 @@ def _posterior(run: Run, plot: RunPlots, label: str) -> Section:
     known = any("truth" in own for own in model["parameters"].values())
     truth = " Orange marks the truth." if known else ""
     varying = [name for name, own in model["parameters"].items() if name in free or own["sd"] > 0]
+    sized = partial(Panel, width=HALF, height=2.4) if len(varying) == 1 else Panel
     marginals = [
-        Panel(f"{label} {name} marginal", drawing(plot.marginal, name, model=label))
+        sized(f"{label} {name} marginal", drawing(plot.marginal, name, model=label))
         for name in varying
     ]
     generations = [
-        Panel(f"{label} {name} by generation", drawing(plot.generations, name, model=label))
+        sized(f"{label} {name} by generation", drawing(plot.generations, name, model=label))
         for name in free
     ]
     key = "The posterior (blue) and the prior (grey)"
@@ -159,4 +164,6 @@ def _sampler(run: Run, plot: RunPlots) -> Section:
         for quantity, (_, setting) in PROGRESS.items()
         if run.results["generations"] > 1
     ]
-    return Section("Sampler", [panels, run_tables.generations_table(run)])
+    rest = run.results["simulations"] - run.generations["simulations"].sum()
+    given_up = f"Another {rest:,} simulations went to no finished generation." if rest > 0 else ""
+    return Section("Sampler", [panels, run_tables.generations_table(run), given_up])

@@ -72,7 +72,7 @@ class RunPlots:
     ) -> Axes:
         """One parameter's posterior, with its prior and any known truth."""
         marginal = self._marginal(parameter, model, adjusted)
-        label = "Posterior, adjusted" if adjusted and self._adjusted(model) else "Posterior"
+        label = _posterior_name([marginal])
         posterior_plots.draw_marginal(ax := style.axes(ax), marginal, label)
         return self._with_legend(ax)
 
@@ -86,9 +86,9 @@ class RunPlots:
         ax: Axes | None = None,
     ) -> Axes:
         """The joint posterior of two parameters."""
-        both = [self._marginal(name, model, adjusted) for name in (x, y)]
-        posterior_plots.draw_pair(ax := style.axes(ax, (4, 3.8)), *both)
-        return ax
+        both = self._marginal(x, model, adjusted), self._marginal(y, model, adjusted)
+        posterior_plots.draw_pair(ax := style.axes(ax, (4, 3.8)), *both, _posterior_name(both))
+        return self._with_legend(ax)
 
     def pairs(
         self,
@@ -104,7 +104,12 @@ class RunPlots:
             raise InputError(f"pairs needs two or more parameters, not {names!r}; try marginal")
         each = [self._marginal(name, model, adjusted) for name in names]
         side = 1.2 + 1.4 * max(len(each) - 1, 2)
-        return posterior_plots.draw_pairs(style.axes(ax, (side, side)), each)
+        ax = style.axes(ax, (side, side))
+        cells = posterior_plots.draw_pairs(ax, each, _posterior_name(each))
+        beside = {"loc": "upper left", "bbox_to_anchor": (1.1, 1)} if len(cells) > 1 else {}
+        if legend := self._with_legend(next(iter(cells.values())), **beside).get_legend():
+            legend.set_in_layout(False)  # it stands in the triangle's empty half
+        return cells
 
     def generations(
         self, parameter: str | None = None, *, model: str | None = None, ax: Axes | None = None
@@ -115,8 +120,7 @@ class RunPlots:
             raise InputError(f"{parameter} follows from the other parameters; plot one of those")
         tables = (run.particles(t, model) for t in range(run.results["generations"]))
         samples = [np.array([table[marginal.name], table["weight"]]) for table in tables]
-        adjusted = self._adjusted(model) and not marginal.prior.discrete
-        sampler_plots.draw_generations(ax := style.axes(ax), marginal, samples, adjusted)
+        sampler_plots.draw_generations(ax := style.axes(ax), marginal, samples)
         return self._with_legend(ax)
 
     def model_generations(self, *, ax: Axes | None = None) -> Axes:
@@ -141,9 +145,6 @@ class RunPlots:
             raise InputError(unknown("summary", name, self._run.predictive))
         return name
 
-    def _adjusted(self, model: str | None) -> bool:
-        return self._run.results["models"][self._run.label(model)]["adjusted"]
-
     def _marginal(self, parameter: str | None, model: str | None, adjusted: bool) -> Marginal:
         label = self._run.label(model)
         known = self._marginals(label, adjusted)
@@ -156,3 +157,7 @@ class RunPlots:
         if not isinstance(parameter, str) or parameter not in known:
             raise InputError(unknown(f"parameter of {label},", parameter, known))
         return known[parameter]
+
+
+def _posterior_name(shown: Sequence[Marginal]) -> str:
+    return "Adjusted posterior" if any(each.adjusted for each in shown) else "Unadjusted posterior"

@@ -37,15 +37,7 @@ def draw_probabilities(ax: Axes, results: Results) -> None:
     rows = np.arange(len(labels))
     style.bars(ax, rows, 0, lengths, 0.6, horizontal=True, facecolor=faces, edgecolor=edges)
     for row, (label, length) in enumerate(zip(labels, lengths, strict=True)):
-        inside = length > 0.6
-        ax.text(
-            length + (-0.02 if inside else 0.02),
-            row,
-            probability_text(results, label),
-            ha="right" if inside else "left",
-            va="center",
-            color="white" if inside else None,
-        )
+        ax.text(length + 0.02, row, probability_text(results, label), va="center")
     style.row_labels(ax, [literal(label) for label in labels])
     number_ticks(ax.xaxis)
     ax.set(xlim=(0, 1), xlabel="Posterior probability")
@@ -64,12 +56,12 @@ def draw_model_generations(ax: Axes, run: Run) -> None:
     _generation_axis(ax, len(shares), adjusted=False)
 
 
-def draw_generations(ax: Axes, marginal: Marginal, samples: list[Array], adjusted: bool) -> None:
+def draw_generations(ax: Axes, marginal: Marginal, samples: list[Array]) -> None:
     """`samples` holds the values and weights of each generation, as two rows."""
     assert marginal.prior is not None
     normal = np.random.default_rng(0).standard_normal((_PRIOR_DRAWS, marginal.prior.dimension))
     prior = marginal.prior.values(normal)[:, marginal.place]
-    final = [(marginal.values, marginal.weights)] if adjusted else []
+    final = [(marginal.values, marginal.weights)] if marginal.adjusted else []
     stages = [(prior, np.ones(_PRIOR_DRAWS)), *samples, *final]
     quantiles = np.array([weighted_quantiles(*stage, BAND_SHARES) for stage in stages]).T
     marginal.set_ticks(ax.yaxis)
@@ -77,7 +69,7 @@ def draw_generations(ax: Axes, marginal: Marginal, samples: list[Array], adjuste
     if marginal.truth is not None:
         ax.axhline(float(marginal.position(marginal.truth)), **style.TRUTH)
     ax.set_ylabel(literal(marginal.name, 26))
-    _generation_axis(ax, len(samples), adjusted)
+    _generation_axis(ax, len(samples), marginal.adjusted)
 
 
 def draw_progress(ax: Axes, run: Run, quantity: str) -> None:

@@ -59,7 +59,7 @@ def number_ticks(axis: Axis, *, log: bool = False, whole: bool = False, most: in
     if log:
         axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
         axis.set_minor_locator(NullLocator())
-    linear = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 2)
+    linear = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 3)
     axis.set_major_locator(_LogLocator(linear, most) if log else linear)
     axis.set_major_formatter(FuncFormatter(lambda x, _: f"{x + 0:,.10g}".replace("-", "−")))
 
@@ -99,7 +99,7 @@ def intervals(ax: Axes, places: NDArray, quantiles: NDArray, prefix: str = "") -
 
 
 def legend(ax: Axes, handles: Sequence[Any] | None = None, **options: Any) -> None:
-    ax.legend(handles=handles, frameon=False, fontsize="small", handlelength=1.5, **options)
+    ax.legend(handles=handles, edgecolor="none", fontsize="small", handlelength=1.5, **options)
 
 
 class _LogLocator(Locator):

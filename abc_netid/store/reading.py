@@ -42,5 +42,5 @@ def read_results(path: Path, keys: Sequence[str], remedy: str) -> dict[str, Any]
 def read_csv(path: Path, text_columns: Sequence[str]) -> pd.DataFrame:
     """The inverse of `write_csv`."""
     converters = dict.fromkeys(text_columns, lambda cell: cell.removeprefix("'") or None)
-    table = pd.read_csv(path, converters=converters, float_precision="round_trip")
+    table = pd.read_csv(path, converters=converters)
     return table.rename(columns=lambda name: name.removeprefix("'"))

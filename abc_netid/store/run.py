@@ -1,4 +1,4 @@
-"""A finished run, read from its folder. Reading runs no code from the folder and unpickles nothing."""
+"""A finished run, read from its folder. Reading runs no code from it and unpickles nothing."""
 
 from __future__ import annotations
 
@@ -108,7 +108,7 @@ class Run:
         return table
 
     def priors(self, model: str | None = None) -> dict[str, tuple[Prior, int]]:
-        """For each of a model's free columns, its prior and its place among that prior's columns."""
+        """For each of a model's free columns, its prior and its place among that prior's."""
         from abc_netid.priors import make_prior
 
         priors = {}

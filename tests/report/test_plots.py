@@ -1,0 +1,153 @@
+"""`run.plot` and `calibration.plot` draw the numbers that the folder holds."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import abc_netid as an
+
+
+def line(ax, label):
+    (found,) = [each for each in ax.lines if each.get_label().strip() == label]
+    return found
+
+
+def bars(collection):
+    """Each bar's least and greatest x and y."""
+    corners = np.array([path.vertices for path in collection.get_paths()])
+    return corners.min(axis=1), corners.max(axis=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "call", "arguments"),
+    [
+        ("choice", "signature", []),
+        ("choice", "predictive", ["degrees"]),
+        ("choice", "predictive", ["modularity"]),
+        ("choice", "gaps", []),
+        ("choice", "statistics", []),
+        ("choice", "probabilities", []),
+        ("labels", "model_generations", []),
+        ("choice", "marginal", ["p_in"]),
+        ("choice", "pair", ["communities", "inside"]),
+        ("misfit", "generations", []),
+        ("misfit", "progress", []),
+        ("calibration", "ranks", ["gamma"]),
+        ("calibration", "coverage", ["gamma"]),
+        ("calibration", "errors", ["p"]),
+        ("calibration", "confusion", []),
+    ],
+)
+def test_a_figure_takes_and_returns_axes(finished, tmp_path, name, call, arguments):
+    draw, ax = getattr(finished(name).plot, call), Figure().subplots()
+    assert draw(*arguments, ax=ax) is ax
+    assert ax.has_data()
+    ax.figure.savefig(tmp_path / "figure.pdf")
+    assert (tmp_path / "figure.pdf").read_bytes().startswith(b"%PDF")
+    assert draw(*arguments).figure is not ax.figure
+
+
+def test_the_signature_is_the_networks_over_the_simulated_band(finished):
+    run = finished("one")
+    ax = run.plot.signature()
+    assert line(ax, "Observed").get_ydata() == pytest.approx(an.signature(run.network).dimension)
+    simulated = run.predictive["signature"].simulated[:, 4]
+    for patch, share in zip(ax.patches, (0.95, 0.5), strict=True):
+        low, high = sorted(y for x, y in patch.get_xy() if x == 5)
+        assert np.mean((simulated >= low) & (simulated <= high)) == pytest.approx(share, abs=0.02)
+
+
+def test_a_misfit_marks_where_it_departs(finished):
+    ax = finished("misfit").plot.predictive("top_degrees")
+    hub = max(degree for _, degree in nx.karate_club_graph().degree)
+    assert [5, hub] in line(ax, "Departs").get_xydata().tolist()
+    assert "Departs" not in finished("one").plot.signature().get_legend_handles_labels()[1]
+
+
+def test_a_marginal_says_which_posterior_it_shows(finished):
+    run = finished("one")
+    for adjusted, label in ((True, "Adjusted posterior"), (False, "Unadjusted posterior")):
+        ax, table = run.plot.marginal(adjusted=adjusted), run.posterior(adjusted=adjusted)
+        x, density = line(ax, label).get_data()
+        mean = np.trapezoid(np.log10(x) * density, np.log10(x))
+        assert mean == pytest.approx(np.log10(table["p"]) @ table["weight"], abs=0.004)
+    assert ax.get_xscale() == "log"
+    assert line(ax, "Truth").get_xdata()[0] == 0.1
+
+
+def test_a_dead_model_has_its_bound_and_no_estimate(finished):
+    run = finished("choice")
+    bound = run.results["models"]["preferential_attachment"]["probability_bound"]
+    ax = run.plot.probabilities()
+    assert f"< {bound:.2g}" in [text.get_text() for text in ax.texts]
+    assert ax.collections[0].get_facecolor()[-1][3] == 0
+    with pytest.raises(an.InputError, match="died out"):
+        run.plot.marginal(model="preferential_attachment")
+
+
+def test_the_generations_run_from_the_prior_to_the_estimate(finished):
+    run = finished("one")
+    low, high = (ends[:, 1] for ends in bars(run.plot.generations().collections[0]))
+    assert len(low) == run.results["generations"] + 2
+    assert np.log10([low[0], high[0]]) == pytest.approx([-2.925, -0.075], abs=0.05)
+    estimates = run.results["models"]["watts_strogatz"]["parameters"]["p"]
+    assert (low[-1], high[-1]) == pytest.approx((estimates["q025"], estimates["q975"]))
+
+
+def test_model_probabilities_run_from_the_prior_to_the_answer(finished):
+    run = finished("choice")
+    shares = line(run.plot.model_generations(), "planted_partition").get_ydata()
+    assert shares[[0, -1]] == pytest.approx([1 / 3, run.model_probabilities["planted_partition"]])
+
+
+def test_pairs_take_the_place_of_their_axes(finished):
+    figure = Figure()
+    kept, given = figure.subplots(1, 2)
+    cells = finished("simplex").plot.pairs(ax=given)
+    assert figure.axes == [kept, *cells.values()]
+    assert len(cells) == 3
+    dots = cells["mix.degree", "mix.triadic_closure"].lines[0].get_xydata()
+    assert (dots.sum(axis=1) <= 1).all()
+    assert dots[:, 0].mean() == pytest.approx(finished("simplex").summary()["mean"][0], abs=0.02)
+
+
+def test_a_calibration_draws_its_own_numbers(finished):
+    calibration = an.load_calibration(finished("calibration").path)
+    assert calibration.truths["model"].tolist() == finished("calibration").truths["model"].tolist()
+    for own in calibration.results["parameters"]:
+        which = {"parameter": own["parameter"], "model": own["model"]}
+        assert (
+            bars(calibration.plot.ranks(**which).collections[0])[1][:, 1].tolist() == own["ranks"]
+        )
+        curve = calibration.plot.coverage(**which).lines[1].get_data()
+        assert np.interp([0.5, 0.95], *curve) == pytest.approx(
+            [own["coverage_50"], own["coverage_95"]]
+        )
+        dots = np.vstack([each.get_xydata() for each in calibration.plot.errors(**which).lines[2:]])
+        assert np.diff(dots).mean() == pytest.approx(own["bias"])
+    cells = {text.get_position(): text.get_text() for text in calibration.plot.confusion().texts}
+    for (true, named), count in np.ndenumerate(calibration.confusion):
+        assert cells[named, true] == str(count)
+
+
+@pytest.mark.parametrize(
+    ("name", "call", "message"),
+    [
+        ("one", lambda plot: plot.marginal("q"), "Known: p"),
+        ("one", lambda plot: plot.marginal(model="watts"), "unknown model"),
+        ("one", lambda plot: plot.marginal(Figure().subplots()), "unknown parameter"),
+        ("one", lambda plot: plot.marginal(ax=Figure()), "must be one matplotlib Axes"),
+        ("one", lambda plot: plot.pairs(), "two or more"),
+        ("one", lambda plot: plot.predictive("degree"), "Did you mean 'degrees'"),
+        ("one", lambda plot: plot.progress("eps"), "epsilon"),
+        ("choice", lambda plot: plot.marginal(), "communities, inside; name one"),
+        ("choice", lambda plot: plot.generations("p_in"), "follows from"),
+        ("choice", lambda plot: plot.signature(model="preferential_attachment"), "too improbable"),
+        ("calibration", lambda plot: plot.ranks(), "name one parameter"),
+        ("calibration", lambda plot: plot.ranks("gama"), "Did you mean 'gamma'"),
+    ],
+)
+def test_a_wrong_argument_is_named(finished, name, call, message):
+    with pytest.raises(an.InputError, match=message):
+        call(finished(name).plot)
