@@ -3,7 +3,7 @@
 from abc_netid.report.calibration_plots import CalibrationPlots
 from abc_netid.report.page import Block, Page, Section, Table, setup_section
 from abc_netid.report.panel import FULL, Panel, drawing, label_room
-from abc_netid.report.style import LONGEST_LABEL
+from abc_netid.report.style import widest
 from abc_netid.store.answer import Finding
 from abc_netid.store.calibration import Calibration
 
@@ -37,7 +37,7 @@ def calibration_page(calibration: Calibration) -> Page:
         ]
         sections.append(Section(model, [panels]))
     if labels := results["confusion"]:
-        room = label_room(min(max(map(len, labels)), LONGEST_LABEL))
+        room = label_room(widest(labels))
         panel = Panel(
             "Confusion matrix",
             drawing(plot.confusion),

@@ -15,6 +15,7 @@ from abc_netid.store.run import Predictive, Run
 
 LONGEST_ENTRY = 52
 
+_MOST_DOTS = 100
 _MOST_NAMED_ENTRIES = 3
 _MOST_ROWS_EACH = 6
 _GAP = "Observed − median, in predictive SDs"
@@ -70,7 +71,8 @@ def draw_predictive(
 ) -> None:
     observed, quantiles = predictive.observed, bands(predictive.simulated[rows])
     x = np.arange(1, len(observed) + 1)
-    curve = summary == "signature" and len(x) > 1
+    many = len(x) > _MOST_DOTS
+    curve = many or (summary == "signature" and len(x) > 1)
     if curve:
         for outer, colour, share in ((0, PALE, 95), (1, MID, 50)):
             outline = [*x, *x[::-1]], [*quantiles[outer], *quantiles[4 - outer][::-1]]
@@ -78,8 +80,8 @@ def draw_predictive(
         ax.plot(x, quantiles[2], color=BLUE, linewidth=1)
     else:
         style.intervals(ax, x, quantiles, "Simulated, ")
-    dots: dict[str, Any] = {"markersize": 3.5 if len(x) <= 60 else 1.5, "linewidth": 1.2}
-    ax.plot(x, observed, "o-" if curve else "o", color=INK, label="Observed", **dots)
+    dots: dict[str, Any] = {"marker": "" if many else "o", "linestyle": "-" if curve else ""}
+    ax.plot(x, observed, color=INK, markersize=3.5, linewidth=1.2, label="Observed", **dots)
     if departs:
         ax.plot(x[departs], observed[departs], "D", color=RED, markersize=4.5, label="Departs")
     number_ticks(ax.yaxis, most=7)
@@ -111,7 +113,7 @@ def _gap_bars(ax: Axes, places: np.ndarray, own: list[Gap], horizontal: bool) ->
 
 
 def _entry_axis(ax: Axes, summary: str, entries: list[str]) -> None:
-    ax.set_xlim(0.4, len(entries) + 0.6)
+    ax.set_xlim((0.4, len(entries) + 0.6) if len(entries) > 1 else (0.02, 1.98))
     if summary == "signature" or len(entries) > _MOST_NAMED_ENTRIES:
         number_ticks(ax.xaxis, whole=True, most=8)
         ax.set_xlabel("Radius R" if summary == "signature" else "Entry")

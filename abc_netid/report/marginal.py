@@ -76,8 +76,8 @@ class Marginal:
             # A truth beyond the prior would hide in the frame.
             first, last = self._scaled(np.array([low, high]))
             room = 0.04 * (last - first)
-            low = self._unscaled(first - room) if low < least else low
-            return low, self._unscaled(last + room) if high > greatest else high
+            before, after = self._unscaled(np.array([first - room, last + room]))
+            return before if low < least else low, after if high > greatest else high
         room = 0.6 if self.whole or self.options else 0.1 * abs(low) or 0.1
         return low - room, high + room
 
@@ -100,7 +100,8 @@ class Marginal:
     def prior_curve(self) -> tuple[Array, Array]:
         """The prior across the axis, in `curve`'s units."""
         assert self.prior is not None
-        edges = np.linspace(*self._scaled(np.array(self.limits)), _BINS // 2)
+        first, last = self._scaled(np.array(self.limits))
+        edges = np.linspace(first, last, _BINS // 2)
         x = np.clip(self._unscaled(edges), *self.limits)
         density = self.prior.density(x.round() if self.prior.discrete else x, self.place)
         density = density * x * np.log(10) if self.log else density

@@ -75,7 +75,7 @@ class Panel:
     @contextmanager
     def _figure(self) -> Iterator[Figure]:
         """In our settings, whatever the user's are, so that a page always looks the same."""
-        settings = ["default", _SETTINGS | {"svg.hashsalt": ascii(self.title)}]
+        settings: list[Any] = ["default", _SETTINGS | {"svg.hashsalt": ascii(self.title)}]
         with _SETTINGS_LOCK, matplotlib.style.context(settings):
             figure = Figure((self.width, self.height), _POINTS, frameon=False)
             figure.subplots_adjust(

@@ -10,7 +10,7 @@ from abc_netid.report.page import Block, Page, Section, setup_section
 from abc_netid.report.panel import FULL, HALF, Panel, drawing, label_room
 from abc_netid.report.run_plots import RunPlots
 from abc_netid.report.sampler_plots import PROGRESS, ranked
-from abc_netid.report.style import LONGEST_LABEL
+from abc_netid.report.style import widest
 from abc_netid.store.answer import findings, headline, posterior_text, probability_text
 from abc_netid.store.run import Run
 
@@ -69,7 +69,7 @@ def _check(run: Run, plot: RunPlots) -> Section:
         if name != "signature"
     ]
     if rows := largest_gaps(run):
-        left = label_room(min(max(len(gap.name) for gap in rows), LONGEST_ENTRY))
+        left = label_room(widest((gap.name for gap in rows), LONGEST_ENTRY))
         size = {"width": left + HALF, "height": 0.6 + 0.18 * len(rows), "left": left}
         caption = "The largest gaps of the other summaries."
         panels.append(
@@ -80,7 +80,7 @@ def _check(run: Run, plot: RunPlots) -> Section:
 
 
 def _models(run: Run, plot: RunPlots) -> Section:
-    left = label_room(min(max(map(len, run.models)), LONGEST_LABEL))
+    left = label_room(widest(run.models))
     height = max(0.6 + 0.3 * len(run.models), 2.0)
     dead = not all(model["particles"] for model in run.results["models"].values())
     bounds = " A model that lost all its particles has a 95% upper bound." if dead else ""
@@ -89,7 +89,7 @@ def _models(run: Run, plot: RunPlots) -> Section:
             "Model probabilities",
             drawing(plot.probabilities),
             f"Among the listed models only, with Monte Carlo errors.{bounds}",
-            width=FULL - 3.6,
+            width=max(FULL - 3.6, left + 3),
             height=height,
             left=left,
             right=1.0,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -119,7 +120,7 @@ class RunPlots:
         if marginal.prior is None:
             raise InputError(f"{parameter} follows from the other parameters; plot one of those")
         tables = (run.particles(t, model) for t in range(run.results["generations"]))
-        samples = [np.array([table[marginal.name], table["weight"]]) for table in tables]
+        samples = [(each[marginal.name].to_numpy(), each["weight"].to_numpy()) for each in tables]
         sampler_plots.draw_generations(ax := style.axes(ax), marginal, samples)
         return self._with_legend(ax)
 
@@ -135,7 +136,7 @@ class RunPlots:
         sampler_plots.draw_progress(ax := style.axes(ax), self._run, quantity)
         return self._with_legend(ax)
 
-    def _with_legend(self, ax: Axes, **options: object) -> Axes:
+    def _with_legend(self, ax: Axes, **options: Any) -> Axes:
         if self._legends and ax.get_legend_handles_labels()[0]:
             style.legend(ax, **options)
         return ax

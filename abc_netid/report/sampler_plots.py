@@ -1,6 +1,7 @@
 """The models' probabilities, and how the sampler came to its answer, generation by generation."""
 
 from itertools import cycle, product
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -48,7 +49,7 @@ def draw_model_generations(ax: Axes, run: Run) -> None:
     looks = cycle(product("os^", PALETTE))
     for label, (marker, colour) in zip(run.models, looks, strict=False):
         prior = run.config["models"][label]["prior_probability"]
-        look = {"marker": marker, "color": colour, "markersize": 3.5, "clip_on": False}
+        look: dict[str, Any] = {"marker": marker, "color": colour, "ms": 3.5, "clip_on": False}
         # The space keeps a label that starts with _ in the legend.
         ax.plot(range(-1, len(shares)), [prior, *shares[label]], label=f" {literal(label)}", **look)
     number_ticks(ax.yaxis)
@@ -56,14 +57,14 @@ def draw_model_generations(ax: Axes, run: Run) -> None:
     _generation_axis(ax, len(shares), adjusted=False)
 
 
-def draw_generations(ax: Axes, marginal: Marginal, samples: list[Array]) -> None:
-    """`samples` holds the values and weights of each generation, as two rows."""
+def draw_generations(ax: Axes, marginal: Marginal, samples: list[tuple[Array, Array]]) -> None:
+    """`samples` holds the values and weights of each generation."""
     assert marginal.prior is not None
     normal = np.random.default_rng(0).standard_normal((_PRIOR_DRAWS, marginal.prior.dimension))
     prior = marginal.prior.values(normal)[:, marginal.place]
     final = [(marginal.values, marginal.weights)] if marginal.adjusted else []
     stages = [(prior, np.ones(_PRIOR_DRAWS)), *samples, *final]
-    quantiles = np.array([weighted_quantiles(*stage, BAND_SHARES) for stage in stages]).T
+    quantiles = np.array([weighted_quantiles(x, w, BAND_SHARES) for x, w in stages]).T
     marginal.set_ticks(ax.yaxis)
     style.intervals(ax, np.arange(-1, len(stages) - 1), marginal.position(quantiles))
     if marginal.truth is not None:

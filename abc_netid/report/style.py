@@ -1,7 +1,7 @@
 """The look that all figures share. It is set on each axes, never in matplotlib's own settings."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,14 @@ def shortened(label: object, longest: int = LONGEST_LABEL) -> str:
     return text if len(text) <= longest else f"{text[:head]}…{text[head + 1 - longest :]}"
 
 
+def widest(labels: Iterable[str], longest: int = LONGEST_LABEL) -> int:
+    """The room that the labels take, in average letters. Capitals and other scripts take more."""
+    texts = (shortened(label, longest) for label in labels)
+    return max(
+        len(text) + sum(c.isupper() or not c.isascii() for c in text) * 2 // 3 for text in texts
+    )
+
+
 def literal(label: object, longest: int = LONGEST_LABEL) -> str:
     """A user's text for matplotlib, which would take what lies between two $ for mathematics."""
     return shortened(label, longest).replace("$", r"\$")
@@ -61,7 +69,7 @@ def number_ticks(axis: Axis, *, log: bool = False, whole: bool = False, most: in
         axis.set_minor_locator(NullLocator())
     linear = MaxNLocator(most, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1 if whole else 3)
     axis.set_major_locator(_LogLocator(linear, most) if log else linear)
-    axis.set_major_formatter(FuncFormatter(lambda x, _: f"{x + 0:,.10g}".replace("-", "−")))
+    axis.set_major_formatter(FuncFormatter(_tick_text))
 
 
 def row_labels(ax: Axes, labels: Sequence[str]) -> None:
@@ -100,6 +108,13 @@ def intervals(ax: Axes, places: NDArray, quantiles: NDArray, prefix: str = "") -
 
 def legend(ax: Axes, handles: Sequence[Any] | None = None, **options: Any) -> None:
     ax.legend(handles=handles, edgecolor="none", fontsize="small", handlelength=1.5, **options)
+
+
+def _tick_text(x: float, _: int) -> str:
+    if x == 0 or 1e-4 <= abs(x) < 1e6:
+        return f"{x + 0:,.10g}".replace("-", "−")
+    text = np.format_float_scientific(x, 9, unique=False, trim="-", exp_digits=1)
+    return text.replace("+", "").replace(".e", "e").replace("-", "−")
 
 
 class _LogLocator(Locator):

@@ -111,7 +111,7 @@ class Run:
         """For each of a model's free columns, its prior and its place among that prior's."""
         from abc_netid.priors import make_prior
 
-        priors = {}
+        priors: dict[str, tuple[Prior, int]] = {}
         for stored in self.results["models"][self.label(model)]["priors"].values():
             ((kind, numbers),) = stored["prior"].items()
             low, high = stored["range"]

@@ -96,7 +96,9 @@ def test_any_sample_is_drawn_whole_and_within_its_prior(spec, count, spread, cen
         assert np.trapezoid(density, np.log10(x) if own.log else x) == pytest.approx(1, abs=0.02)
 
 
-@pytest.mark.parametrize("limits", [(0.031, 0.072), (0.21, 0.9), (0.001, 1), (1e-12, 1e6)])
+@pytest.mark.parametrize(
+    "limits", [(0.031, 0.072), (0.21, 0.9), (0.001, 1), (2.2e7, 2.4e7), (1e-12, 1e6)]
+)
 def test_a_logarithmic_axis_has_a_few_plain_ticks(limits):
     number_ticks((ax := Figure().subplots()).xaxis, log=True)
     ax.set_xlim(limits)
