@@ -68,7 +68,8 @@ def first_within(
     def wanted() -> float:
         rate = (count + 5) / (seen + 5 / expected_rate)
         guess = seen + 1.03 * (n - count + 2) / rate
-        doubtful = rate < limits.min_acceptance_rate
+        # Allowing for error in the rate, so that a hopeless generation has little left in flight.
+        doubtful = rate * (1 - 2 / math.sqrt(count + 5)) < limits.min_acceptance_rate
         return min(guess, budget, limits.most_proposals(due if doubtful else n))
 
     def criterion(start: int) -> tuple:

@@ -15,11 +15,18 @@ from abc_netid.errors import RunError
 from abc_netid.inference.proposal import Draws
 from abc_netid.priors import Array
 from abc_netid.simulation.pool import Pool
-from abc_netid.simulation.simulator import Outcome, Simulator, failure_text, simulate
+from abc_netid.simulation.simulator import (
+    LONGEST_BATCH_SECONDS,
+    Outcome,
+    Simulator,
+    failure_text,
+    simulate,
+)
 
 # Long enough that Dask's few milliseconds a task do not count, short enough to waste little.
 _BATCH_SECONDS = 0.25
-_SHORTEST_BATCH_SECONDS = 0.02
+_SHORTEST_BATCH_SECONDS = 0.03
+_DRIVER_SECONDS = 0.001  # for each batch
 _LARGEST_BATCH = 20_000
 
 
@@ -85,8 +92,8 @@ class Batcher:
                 if time.monotonic() > self.deadline:
                     raise OutOfTime
                 goal, slots = math.ceil(min(wanted(), 2**62)), self.pool.slots
-                size = self._size(goal - given, slots)
                 while len(running) < 2 * slots and (start := unsent.first) < goal:
+                    size = self._size(goal - given, goal - start, slots)
                     draws = unsent.take(min(size, goal - start))
                     running[self._submit(draws, criterion(start))] = start, draws
                 for future in wait(running, 0.1, FIRST_COMPLETED).done:
@@ -112,10 +119,18 @@ class Batcher:
         with closing(self.outcomes(iter([draws]), lambda: len(draws))) as outcomes:
             return np.concatenate([outcome.summaries for _, outcome in outcomes])
 
-    def _size(self, left: int, slots: int) -> int:
-        """A full batch, or near the end an even share, so that the workers finish together."""
-        full, shortest = (s / self.seconds_each for s in (_BATCH_SECONDS, _SHORTEST_BATCH_SECONDS))
-        return math.ceil(min(max(left / slots, shortest), full, _LARGEST_BATCH))
+    def _size(self, left: int, unsent: int, slots: int) -> int:
+        """A full batch, or near the end ever smaller ones, so that the workers finish together.
+
+        A large cluster gets longer batches, or the driver could not keep up. A shared one needs
+        no small ones, since other callers fill the gaps.
+        """
+        total, each = self.pool.total_slots, self.seconds_each
+        full = min(max(_BATCH_SECONDS, 4 * total * _DRIVER_SECONDS), 0.9 * LONGEST_BATCH_SECONDS)
+        worthwhile = full if slots < total else total * _DRIVER_SECONDS
+        even = min(left / slots, worthwhile / each)
+        size = max(unsent / (1.5 * slots), even, _SHORTEST_BATCH_SECONDS / each)
+        return math.ceil(min(size, full / each, _LARGEST_BATCH))
 
     def _submit(self, draws: Draws, criterion: tuple[Any, ...]) -> Future:
         packed = self.simulator.packed

@@ -10,6 +10,10 @@ class Pool(Protocol):
     def slots(self) -> int:
         """How many batches of one caller can run at once just now; at least 1."""
 
+    @property
+    def total_slots(self) -> int:
+        """The same for all callers together."""
+
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         """Start a call. The caller cancels the future if it no longer wants the result."""
 

@@ -56,10 +56,7 @@ def end(scratch: str) -> NoReturn:
 
 def keep_workers(count: int, name: str, scratch: str, options: dict[str, Any]) -> None:
     """Keep `count` workers going, until the scheduler has ended or dismissed them all."""
-    import_module("abc_netid.simulation.simulator")
-    import_module(f"{__package__}.nodes")
-    import_module(f"{__package__}.call")
-    gc.freeze()  # the collector would otherwise walk, and so copy, every shared page
+    _load()
     workers: list[BaseProcess] = []
     started = 0
     while count:
@@ -71,6 +68,15 @@ def keep_workers(count: int, name: str, scratch: str, options: dict[str, Any]) -
             worker.join()
             workers.remove(worker)
             count -= worker.exitcode == _NOT_WANTED
+
+
+def _load() -> None:
+    from numba.core.registry import cpu_target
+
+    for module in ("simulation.simulator", "models", "summaries", "workflows.cluster.nodes"):
+        import_module(f"abc_netid.{module}")
+    cpu_target.target_context.refresh()  # what Numba does, slowly, before its first kernel
+    gc.freeze()  # the collector would otherwise walk, and so copy, every shared page
 
 
 def _work(scratch: str, options: dict[str, Any]) -> None:
