@@ -1,0 +1,182 @@
+"""Scaling with workers, a sweep against one long fit, the driver's memory, and its costs.
+
+    python benchmarks/cluster.py          about a minute
+    python benchmarks/cluster.py full     cells that run to convergence, and 10 million simulations
+
+Unless a row says otherwise, the problem is that of benchmarks/fit.py: Erdős–Rényi on 1,000 nodes,
+whose simulations are so quick that any overhead shows.
+"""
+
+import logging
+import sys
+import tempfile
+import threading
+import time
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import psutil
+from timing import print_table
+
+import abc_netid as an
+from abc_netid.config.cluster import ClusterConfig
+from abc_netid.config.source import load_config
+from abc_netid.inference.batches import Batcher
+from abc_netid.inference.proposal import Proposal
+from abc_netid.inference.smc import run_smc
+from abc_netid.inference.watcher import Watcher
+from abc_netid.workflows.cluster import open_pool
+from abc_netid.workflows.problem import build_problem
+
+FULL = "full" in sys.argv[1:]
+CORES, SIMULATION_SECONDS, BATCH_SECONDS = 256, 0.01, 0.9  # the cluster that we estimate for
+
+scratch = tempfile.TemporaryDirectory()
+folders = (Path(scratch.name) / str(number) for number in count())
+
+
+def config(nodes=1000, **sampler):
+    return {
+        "network": {"model": "erdos_renyi", "nodes": nodes, "parameters": {"p": 5 / nodes}},
+        "models": {"erdos_renyi": {"p": {"uniform": [0.5 / nodes, min(1, 20 / nodes)]}}},
+        "sampler": sampler,
+        "seed": 1,
+    }
+
+
+def budget(simulations):
+    return {"max_simulations": simulations, "min_acceptance_rate": 0}
+
+
+@contextmanager
+def started_pool(workers):
+    with open_pool(ClusterConfig(workers=workers)) as pool:
+        pool.connect()
+        yield pool
+
+
+def sample(pool, settings):
+    """The generations of one fit, stored as usual."""
+    problem, folder = build_problem(load_config(settings)), next(folders)
+    folder.mkdir()
+    problem.warm_up()
+    batcher = Batcher(pool, problem.simulator)
+    return run_smc(problem.sampler(1), batcher, folder / "history.db", Watcher())
+
+
+def scaling():
+    cases = {
+        "1,000 nodes": config(**budget(500_000 if FULL else 100_000)),
+        "5,000 nodes": config(5000, particles=200, **budget(20_000 if FULL else 4000)),
+    }
+    seconds = {}
+    for workers in (1, 2):
+        with started_pool(workers) as pool:
+            sample(pool, config(particles=100, max_generations=1))
+            for name, settings in cases.items():
+                seconds[name, workers] = sample(pool, settings).seconds
+    for name in cases:
+        yield f"2 workers against 1, {name}", f"{seconds[name, 1] / seconds[name, 2]:.2f}×", "1.8×"
+
+
+def sweeping(costs):
+    """Whole calls: the cluster's start, the fit checks and the pages are all in."""
+    start = time.perf_counter()
+    run = an.fit(config(**budget(1_000_000 if FULL else 200_000)), next(folders))
+    long_fit = run.results["simulations"] / (time.perf_counter() - start)
+
+    def sweep(cells):
+        small = config(particles=200) if FULL else config(particles=100, **budget(3000))
+        start, cpu = time.perf_counter(), time.process_time()
+        table = an.sweep(small | {"sweep": {"network.seed": range(cells)}}, next(folders)).results
+        assert set(table["status"]) == {"done"}
+        share = table["simulations"].sum() / (time.perf_counter() - start) / long_fit
+        return share, table["simulations"].mean(), (time.process_time() - cpu) / cells
+
+    share, size, costs["cell"] = sweep(100)
+    yield f"100 cells of {size:,.0f} simulations against one long fit", f"{share:.0%}", "80%"
+    if FULL:
+        with patch.object(an.Run, "write_report", lambda run: (run.path / "report.html").touch()):
+            yield "The same with no page in each cell", f"{sweep(100)[0]:.0%}", ""
+
+
+def memory(costs):
+    """Small graphs, so that there is time for many."""
+    simulations, sizes, done = 10_000_000 if FULL else 500_000, [], threading.Event()
+
+    def watch():
+        while not done.wait(0.05):
+            sizes.append(psutil.Process().memory_info().rss / 1e6)
+
+    with started_pool(2) as pool:
+        threading.Thread(target=watch).start()
+        cpu = time.process_time()
+        ending = sample(pool, config(100, **budget(simulations)))
+        costs["proposal"] = (time.process_time() - cpu) / ending.simulations
+        done.set()
+    peaks = " → ".join(f"{max(part):.0f}" for part in np.array_split(sizes, 4))
+    yield f"Driver's peak memory in each quarter of {ending.simulations:,}", f"{peaks} MB", "flat"
+
+
+class OneAtATime(Batcher):
+    """As many batches in flight as on a large cluster, and each as light as can be."""
+
+    def _size(self, *_):
+        return 1
+
+
+def overheads(costs):
+    problem, batches = build_problem(load_config(config(50))), 2000
+    with started_pool(2) as pool:
+        scheduler = psutil.Process(pool._client.run_on_scheduler(lambda: psutil.Process().pid))
+        cpu = time.process_time()
+        ending = sample(pool, config(100, max_generations=4))
+        costs["particle"] = (time.process_time() - cpu) / (1000 * (ending.last.t + 1))
+
+        draws = next(Proposal(problem.candidates).blocks(1, 0))
+        draws = draws[np.arange(batches) % len(draws)]
+        with patch.object(type(pool), "slots", CORES):
+            before = time.process_time(), sum(scheduler.cpu_times()[:2])
+            OneAtATime(pool, problem.simulator).summaries(draws)
+        costs["batch"] = (time.process_time() - before[0]) / batches
+        costs["scheduler"] = (sum(scheduler.cpu_times()[:2]) - before[1]) / batches
+    for name, key in [
+        ("Driver's CPU for a batch", "batch"),
+        ("Scheduler's CPU for a batch", "scheduler"),
+        ("Driver's CPU for a proposal", "proposal"),
+        ("Driver's CPU for a particle of 1,000", "particle"),
+        ("Driver's CPU for a sweep's cell", "cell"),
+    ]:
+        yield name, f"{1000 * costs[key]:.3g} ms", ""
+
+
+def estimates(costs):
+    """The driver and the scheduler each have one core. See docs/clusters.md for the model."""
+    slowest = max(costs["batch"], costs["scheduler"])
+    load = costs["batch"] / BATCH_SECONDS + costs["proposal"] / SIMULATION_SECONDS
+    most = min(1 / load, BATCH_SECONDS / slowest)
+    yield "Estimate: workers that one fit can feed, at 10 ms", f"{most:,.0f}", CORES
+    for particles in (1000, 5000):
+        work = 200 * particles * SIMULATION_SECONDS / CORES
+        gaps = 7 * (particles * costs["particle"] + CORES * (costs["batch"] + costs["scheduler"]))
+        case = f"{particles:,} particles, {200 * particles:,} simulations, 7 generations"
+        yield f"Estimate: busy share of {CORES}; {case}", f"{work / (work + gaps):.0%}", ""
+    most = min(most, 1 / (load + costs["cell"] / (20_000 * SIMULATION_SECONDS)))
+    yield "Estimate: workers that a sweep of 20,000 a cell keeps busy", f"{most:,.0f}", CORES
+
+
+def rows():
+    costs = {}
+    an.fit(config(particles=100, max_generations=2), next(folders))  # kernels and imports
+    yield from scaling()
+    for part in (sweeping, memory, overheads, estimates):
+        yield from part(costs)
+
+
+if __name__ == "__main__":
+    logging.getLogger("abc_netid").setLevel("ERROR")
+    with scratch:
+        print_table(["Measure", "Result", "Target"], rows())
