@@ -63,6 +63,7 @@ def parameter_results(standings: pd.DataFrame) -> list[dict[str, Any]]:
                 "width_95": float((own["q975"] - own["q025"]).mean()),
                 "bias": float(errors.mean()),
                 "rmse": float((errors**2).mean() ** 0.5),
+                "posterior_rmse": float((errors**2 + own["sd"] ** 2).mean() ** 0.5),
                 "posterior_sd": float((own["sd"] ** 2).mean() ** 0.5),
                 "prior_sd": float(own["truth"].std(ddof=0)),
                 "adjusted": float(own["adjusted"].mean()),

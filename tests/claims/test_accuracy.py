@@ -57,8 +57,9 @@ def test_defaults_beat_plain_rejection_on_planted_partition(tmp_path):
         "plain", {"sampler.method": "rejection", "sampler.particles": 200, "adjust": "none"}
     )
     default = rmse("default", {})
-    print("\n", plain["rmse"] / plain["prior_sd"], default["rmse"] / default["prior_sd"])
-    ratios = default["rmse"] / plain["rmse"]
+    for table in (plain, default):
+        print("\n", table[["posterior_rmse", "rmse"]].div(table["prior_sd"], axis=0))
+    ratios = default["posterior_rmse"] / plain["posterior_rmse"]
     assert ratios["p_in"] <= 0.5
     assert ratios["p_out"] <= 0.6
 
