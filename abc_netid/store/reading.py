@@ -41,6 +41,8 @@ def read_results(path: Path, keys: Sequence[str], remedy: str) -> dict[str, Any]
 
 def read_csv(path: Path, text_columns: Sequence[str]) -> pd.DataFrame:
     """The inverse of `write_csv`."""
-    converters = dict.fromkeys(text_columns, lambda cell: cell.removeprefix("'") or None)
-    table = pd.read_csv(path, converters=converters)
+    text = dict.fromkeys(text_columns, str)
+    table = pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
+    for column in text:
+        table[column] = table[column].map(lambda cell: cell.removeprefix("'"), na_action="ignore")
     return table.rename(columns=lambda name: name.removeprefix("'"))

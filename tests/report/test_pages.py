@@ -7,10 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 
 import abc_netid as an
 from abc_netid.store.answer import findings
+from abc_netid.store.files import write_csv
+from abc_netid.store.reading import read_csv
 
 
 def test_the_page_has_the_answer_first_and_then_the_evidence(finished):
@@ -74,6 +77,14 @@ def test_a_damaged_file_is_named_and_the_old_page_stays(cli, copied, name, file)
     assert outcome.status == 2
     assert f"{file} is damaged" in outcome.err
     assert (folder / "report.html").read_bytes() == page
+
+
+@pytest.mark.parametrize("label", ["NA", "None", "007", "1e3", "true", "=1", "'a", " -b", 'c,"d'])
+def test_a_label_comes_back_from_a_table_as_it_went_in(tmp_path, label):
+    write_csv(tmp_path / "t.csv", pd.DataFrame({"model": [label], "none": [None], label: [1.5]}))
+    table = read_csv(tmp_path / "t.csv", ["model", "none"])
+    assert (table["model"][0], table[label][0]) == (label, 1.5)
+    assert table["none"].isna().all()
 
 
 def test_a_wrong_path_is_refused(cli, copied, tmp_path):
