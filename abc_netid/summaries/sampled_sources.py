@@ -2,11 +2,12 @@
 
 Ball sizes differ enormously where there are hubs, so a uniform sample is of little use. Nodes are
 ranked by their walks of three steps, which foretell a ball's growth far better than degree does,
-and the ranking is cut into strata that are narrow at the top. Two nodes are drawn from each: the
+and the ranking is cut into strata that are narrow at both ends. Two nodes are drawn from each: the
 fewest that give an unbiased variance. The topmost strata hold only two, so the largest hubs are
 always in. Only the growth past the last exact count is estimated, so the counts never fall.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,12 +21,14 @@ from abc_netid.summaries.search.bounds import UNBOUNDED, Bounds
 from abc_netid.summaries.search.pairs import count_pairs_within_two
 from abc_netid.summaries.search.tiles import Nodes, degree
 
-# The share of the strata that is placed by walks; the rest is placed by the number of nodes.
-_BY_WALKS = 0.5
+# The shares of the strata that go to hubs, in proportion to walks, and to the fringe, in proportion
+# to 1 / √walks. The first decide the small radii and the second the large. The rest go evenly.
+_TO_HUBS, _TO_FRINGE = 0.4, 0.35
 # A positive float32 sorts as its bits do. Dropping these leaves 16 ranks to each doubling.
 _DROPPED_BITS = 19
-# C(2) is counted exactly up to this many steps for each node and end of an edge.
-_AFFORDABLE_STEPS = 200
+# C(2) is counted exactly in this many steps for each node and end of an edge, or in this many in
+# all.
+_AFFORDABLE_STEPS, _AFFORDABLE_IN_ALL = 200, 2e8
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,23 @@ class Sample:
         return counts[: counts.argmax() + 1]
 
     def variance(self, inner: NDArray[np.int64]) -> NDArray[np.float64]:
-        """The sampling variance of ln(C(R) / C(r)) at R = 1, 2, ..., to first order."""
+        """The sampling variance of ln(C(R) / C(r)) at R = 1, 2, ..., to first order.
+
+        Where a few strata give most of it, it is itself uncertain. So it is widened until 1.96
+        errors are Student's 95% interval, with Satterthwaite's degrees of freedom.
+        """
         growth, last_exact = self._growth(), len(self.exact) - 1
         gaps = growth[:, ::2].astype(np.float64) - growth[:, 1::2]
         gaps /= extended(self.counts(), last_exact + len(gaps))[last_exact:, None]
-        outer = np.arange(1, len(inner) + 1)
-        at_outer, at_inner = (gaps.take(r - last_exact, 0, mode="clip") for r in (outer, inner))
+        growing = inner[inner < len(self.sizes)]
+        radii = np.arange(1, len(growing) + 1), growing
+        at_outer, at_inner = (gaps.take(r - last_exact, 0, mode="clip") for r in radii)
         weights = self.weights[::2]
-        return np.einsum("rs,s->r", (at_outer - at_inner) ** 2, weights * (weights - 1))
+        by_stratum = (at_outer - at_inner) ** 2 * (weights * (weights - 1))
+        variance = by_stratum.sum(axis=1)
+        per_freedom = np.square(by_stratum / np.where(variance, variance, 1)[:, None]).sum(axis=1)
+        student_over_normal = 1 + 1.21 * per_freedom + 1.44 * per_freedom**2  # Cornish–Fisher
+        return np.pad(variance * student_over_normal**2, (0, len(inner) - len(growing)))
 
     def _growth(self) -> NDArray[np.uint32]:
         sizes = self.sizes[min(len(self.exact), len(self.sizes)) - 1 :]
@@ -79,7 +91,7 @@ def sample_balls(
     exact = [graph.n_nodes, graph.n_nodes + 2 * graph.n_edges]
     if exact_second and max_radius > 1:
         steps = np.square(graph.degrees).sum()
-        if steps <= _AFFORDABLE_STEPS * exact[1]:
+        if steps <= max(_AFFORDABLE_STEPS * exact[1], _AFFORDABLE_IN_ALL):
             exact.append(count_pairs_within_two(*graph.csr))
     return Sample(np.array(exact, np.float64), sizes, weights)
 
@@ -125,10 +137,12 @@ def draw_sources(
     """Two sources from each stratum, and their weights. Isolated nodes add nothing, and are out."""
     walks = _walks(indptr, indices)
     ranked, stream = _ranked(walks), new_stream(seed)
-    all_walks = 0.0
-    for node in range(len(walks)):
+    all_walks = all_fringe = 0.0
+    for node in ranked:
         all_walks += walks[node]
-    per_walk, per_node = _BY_WALKS / all_walks, (1 - _BY_WALKS) / len(ranked)
+        all_fringe += 1 / math.sqrt(walks[node])
+    per_walk, per_fringe = _TO_HUBS / all_walks, _TO_FRINGE / all_fringe
+    per_node = (1 - _TO_HUBS - _TO_FRINGE) / len(ranked)
 
     n_sources = min(n_sources, len(ranked) // 2 * 2)
     sources, weights = np.empty(n_sources, np.uint32), np.empty(n_sources)
@@ -137,7 +151,8 @@ def draw_sources(
         later = n_sources - drawn - 2
         stop, goal = start, mass_left * later / (later + 2)
         while stop < len(ranked) - later and (stop < start + 2 or mass_left > goal or not later):
-            mass_left -= per_node + per_walk * walks[ranked[stop]]
+            own = walks[ranked[stop]]
+            mass_left -= per_node + per_walk * own + per_fringe / math.sqrt(own)
             stop += 1
         size = stop - start
         one = below(stream, size)

@@ -26,6 +26,9 @@ _SOURCES = 2048
 # A fit makes some 100,000 of them, and so has milliseconds for each.
 _EXACT_NODES_IN_A_FIT = 10_000
 _SOURCES_IN_A_FIT = 512
+# Screening keeps every pass in memory at once. Past this size they outgrow the processor's cache,
+# and that costs more than stopping early saves.
+_SCREENED_NODES = 6000
 # Fewer sources give no usable estimate of their own error.
 _FEWEST_SOURCES = 32
 
@@ -141,8 +144,7 @@ class SignatureSummary(Summary):
         if isinstance(self._sources, int) and self._sources < n_nodes:
             sample = sample_balls(graph, self._sources, self._max_radius, seed, bounds=bounds)
             return sample.counts() if sample else np.empty(0)
-        # Passes that advance together take memory that goes with the square of the nodes.
-        tested = bounds if n_nodes <= _EXACT_NODES_IN_A_FIT else UNBOUNDED
+        tested = bounds if n_nodes <= _SCREENED_NODES else UNBOUNDED
         return ball_counts(graph, self._max_radius, bounds=tested).astype(np.float64)
 
 

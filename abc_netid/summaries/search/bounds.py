@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from abc_netid.compiled import inlined
 from abc_netid.i3d import volume_ratio
+from abc_netid.summaries.search.tiles import Nodes, degree
 
 Bounds = NDArray[np.float64]  # for R = 1, 2, ...: r, and the least and the greatest C(R) / C(r)
 
@@ -25,6 +26,15 @@ def count_bounds(low: NDArray, high: NDArray, inner: NDArray[np.int64]) -> Bound
     with np.errstate(divide="ignore", over="ignore"):
         least, most = 1 / volume_ratio(dimensions, inner, np.arange(1, len(inner) + 1))
     return np.column_stack([inner, least * (1 - _MARGIN), most * (1 + _MARGIN)])
+
+
+@inlined
+def too_few_walks(indptr: Nodes, counts: NDArray, bounds: Bounds) -> bool:
+    """Whether C(2) would fall short even if no two walks of up to two steps had the same ends."""
+    most = counts[0]
+    for node in range(len(indptr) - 1):
+        most += degree(indptr, np.uint32(node)) ** 2
+    return most < bounds[1, 1] * counts[int(bounds[1, 0])]
 
 
 @inlined

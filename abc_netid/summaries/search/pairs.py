@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from abc_netid.compiled import inlined, kernel
 from abc_netid.summaries.search import passes
 from abc_netid.summaries.search.bits import WIDTH, Rows
-from abc_netid.summaries.search.bounds import Bounds, outside
+from abc_netid.summaries.search.bounds import Bounds, outside, too_few_walks
 from abc_netid.summaries.search.queues import in_clusters, linked_nodes, split
 from abc_netid.summaries.search.tiles import SORTED_BLOCK, Csr, Nodes, lay_tiles, sort_by_degree
 
@@ -102,6 +102,8 @@ def count_pairs(
     limit = max(min(max_radius, n_nodes - 1), 1)
     at, within = np.zeros(limit + 1, np.int64), np.empty(limit + 1, np.int64)
     within[0], within[1] = n_nodes, n_nodes + len(indices)
+    if len(bounds) > 1 and too_few_walks(indptr, within, bounds):
+        return within[:0]
     seen, row_of = np.zeros(n_nodes, np.uint32), np.empty(n_nodes, np.uint32)
     search, mark = _Search(at, within, seen, row_of, control, room), np.int64(1)
 
