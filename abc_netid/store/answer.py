@@ -12,7 +12,7 @@ _WORTH_A_WARNING = 0.05  # a model less probable than this is not the answer, wh
 
 _REASONS = {
     "min_epsilon": "ε reached min_epsilon",
-    "min_acceptance_rate": "acceptance fell below min_acceptance_rate",
+    "min_acceptance_rate": "at the next ε, acceptance fell below min_acceptance_rate",
     "epsilon_stalled": "ε stopped falling",
 }
 
