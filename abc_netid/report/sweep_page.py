@@ -22,7 +22,7 @@ def sweep_page(sweep: Sweep) -> Page:
     table = sweep.results
     cells, done = table.drop_duplicates("cell"), table[table["status"] == "done"]
     keys = _keys_to_plot(sweep.keys, done)
-    sections = []
+    sections: list[Section] = []
     if len(done):
         sections += _fit_sections(done, keys) if sweep.fits else _survey_sections(done, keys)
     sections.append(Section("Cells", _cell_table(sweep, cells)))

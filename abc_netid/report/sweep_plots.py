@@ -37,7 +37,7 @@ def _places(ax: Axes, values: pd.Series) -> np.ndarray:
     slanted = tick_letters(values) > 0
     ticks = range(0, len(distinct), -(-len(distinct) // (_MOST_NAMES if slanted else _MOST_TICKS)))
     labels = [literal(value_label(distinct[tick]), _LONGEST_TICK) for tick in ticks]
-    slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    slant: dict = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     ax.set_xticks(ticks, labels, **slant)
     ax.set(xlabel=literal(values.name), xlim=(-0.5, len(distinct) - 0.5))
     ax.spines[["top", "right"]].set_visible(False)

@@ -1,10 +1,12 @@
 """Batch systems. Only SLURM is real here; the other three are stand-ins that run the script."""
 
 import os
+import socket
 import stat
 import subprocess
 import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from distributed import Client, Security
@@ -14,7 +16,7 @@ from pydantic import ValidationError
 from abc_netid.config.cluster import ClusterConfig, QueueConfig
 from abc_netid.errors import InputError, RunError
 from abc_netid.workflows.cluster import open_pool
-from abc_netid.workflows.cluster.jobs import Demand
+from abc_netid.workflows.cluster.jobs import Demand, own_address
 from abc_netid.workflows.cluster.queues import Queue
 
 
@@ -111,6 +113,17 @@ def test_other_systems_run_the_script_and_cancel_it(system, tmp_path, monkeypatc
     with open_pool(ClusterConfig(**{system: queue})) as pool:
         assert result(pool, pool.submit(pow, 2, 5)) == 32
     until((tmp_path / "cancelled").exists, 5)
+
+
+@pytest.mark.parametrize(("named", "chosen"), [("127.0.1.1", "192.0.2.7"), ("192.0.2.9",) * 2])
+def test_the_default_address_is_one_that_nodes_can_reach(named, chosen, monkeypatch):
+    interfaces = {
+        name: [SimpleNamespace(family=socket.AF_INET, address=address)]
+        for name, address in [("lo", "127.0.0.1"), ("eth0", "192.0.2.7")]
+    }
+    monkeypatch.setattr("socket.gethostbyname", lambda name: named)
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: interfaces)
+    assert own_address() == chosen
 
 
 def test_no_batch_system_here(monkeypatch, tmp_path):

@@ -208,5 +208,7 @@ def test_a_survey_has_the_exact_mean_and_spread(tmp_path):
 
 def test_a_survey_needs_a_model(tmp_path):
     config = {"network": {"builtin": "karate_club"}, "sweep": {"seed": [1, 2]}}
+    with pytest.raises(an.InputError, match="sampler: nothing is fitted"):
+        an.sweep(config | {"network": FITS["network"], "sampler": {"particles": 9}}, tmp_path)
     with pytest.raises(an.InputError, match="list the `models` to fit"):
         an.sweep(config, tmp_path)

@@ -62,7 +62,7 @@ class Host:
         plan = _job_plan(settings) if settings.batch_system else {"workers": self.local_workers}
         # Plug-ins import on a worker whatever they can import here.
         path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
-        self._process = subprocess.Popen(
+        self._process: Any = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.host"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -70,15 +70,13 @@ class Host:
             env=os.environ | {"PYTHONPATH": path},
             start_new_session=True,  # a terminal's Ctrl-C is for the driver alone
         )
-        self._stdin: Any = self._process.stdin
-        self._stdin.write(json.dumps(plan, default=str).encode() + b"\n")
+        self._process.stdin.write(json.dumps(plan, default=str).encode() + b"\n")
         self._first_word: queue.Queue[dict[str, Any]] = queue.Queue()
         self._trouble: str | None = None
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
-        with os.fdopen(os.dup(self._process.stdout.fileno())) as lines:  # type: ignore[union-attr]
-            self._process.stdout.close()  # type: ignore[union-attr]
+        with self._process.stdout as lines:
             for message in map(json.loads, lines):
                 self._trouble = self._trouble or message.get("error")
                 self._first_word.put(message)
@@ -103,7 +101,7 @@ class Host:
             yield client
 
     def close(self) -> None:
-        self._stdin.close()
+        self._process.stdin.close()
         # A host that is still cancelling jobs finishes on its own.
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_SECONDS_TO_CLOSE)

@@ -47,7 +47,7 @@ def main() -> None:
 
 
 def _serve_locally(count: int, scratch: str, tell: Any) -> None:
-    """On loopback, and with TLS: whoever can talk to a scheduler can run code as its owner."""
+    """On loopback, and with TLS, since other users of the machine can reach that too."""
 
     def follow_driver() -> None:
         os.read(0, 1)
@@ -63,11 +63,9 @@ def _serve_locally(count: int, scratch: str, tell: Any) -> None:
     threading.Thread(target=follow_driver, daemon=True).start()
     signal.signal(signal.SIGTERM, lambda *_: end(scratch))
 
-    from distributed import Security
+    from abc_netid.workflows.cluster.keys import credentials, fresh_security
 
-    from abc_netid.workflows.cluster.nodes import credentials
-
-    security = Security.temporary()
+    security = fresh_security()
     options = {"host": "127.0.0.1", "protocol": "tls", "security": security}
     news, sender = multiprocessing.Pipe(duplex=False)
     scheduler = start_child(_schedule, count, scratch, options, sender)

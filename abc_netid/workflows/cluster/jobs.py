@@ -16,10 +16,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import dask.config
+import psutil
 from distributed import Scheduler, Security
 
 from abc_netid.errors import InputError, RunError
-from abc_netid.workflows.cluster.nodes import LeanScheduler, configure, credentials
+from abc_netid.workflows.cluster.keys import credentials, fresh_security
+from abc_netid.workflows.cluster.nodes import LeanScheduler, configure
 from abc_netid.workflows.cluster.queues import Queue
 
 _SECONDS_BETWEEN_LOOKS = 0.2
@@ -176,7 +178,21 @@ def _ending() -> asyncio.Event:
 def _security(tls: bool) -> Security:
     """The user's own certificates, or else a key made for this cluster alone."""
     security = Security()
-    return Security.temporary() if tls and not security.tls_scheduler_cert else security
+    return fresh_security() if tls and not _has_certificate(security) else security
+
+
+def _has_certificate(security: Security) -> bool:
+    return bool(security.get_tls_config_for_role("scheduler")["cert"])
+
+
+def own_address() -> str:
+    """That of this machine's name, unless it is loopback, as it is by default on Debian."""
+    addresses = []
+    with suppress(OSError):
+        addresses.append(socket.gethostbyname(socket.gethostname()))
+    for interface in psutil.net_if_addrs().values():
+        addresses += [each.address for each in interface if each.family == socket.AF_INET]
+    return next((each for each in addresses if not each.startswith("127.")), "127.0.0.1")
 
 
 async def _scheduler(system: str, settings: dict[str, Any], security: Security) -> Scheduler:
@@ -184,9 +200,9 @@ async def _scheduler(system: str, settings: dict[str, Any], security: Security) 
     place = (
         {"interface": interface}
         if interface and "host" not in settings
-        else {"host": settings.get("host") or socket.gethostname()}
+        else {"host": settings.get("host") or own_address()}
     )
-    protocol = "tls" if security.tls_scheduler_cert else "tcp"
+    protocol = "tls" if _has_certificate(security) else "tcp"
     try:
         return await LeanScheduler(
             port=settings["port"], protocol=protocol, security=security, **place

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 import dask.config
-from distributed import Scheduler, Security, Worker
+from distributed import Scheduler, Worker
 
 _LEAN = {
     "distributed.admin.tick.interval": "5s",
@@ -30,14 +30,6 @@ def configure(scratch: str) -> None:
         logger = logging.getLogger(name)
         logger.handlers, logger.propagate = [logging.NullHandler()], False
         logger.setLevel(logging.CRITICAL)
-
-
-def credentials(security: Security, role: str) -> dict[str, Any]:
-    """The arguments that make this `Security` again in another process, for one role."""
-    names = ["require_encryption", "tls_ca_file", "tls_ciphers"]
-    return {
-        name: getattr(security, name) for name in (*names, f"tls_{role}_cert", f"tls_{role}_key")
-    }
 
 
 class _NoHttp:

@@ -106,8 +106,8 @@ class DaskPool:
             self.check()
             if self._client is None:
                 try:
-                    client = self._cleanup.enter_context(self._connection)
-                except RunError as error:
+                    client: Any = self._cleanup.enter_context(self._connection)
+                except BaseException as error:
                     self.stop(error)
                     raise
                 self._threads = self._threads or sum(client.nthreads().values())
@@ -236,14 +236,14 @@ class DaskPool:
         """None if the scheduler has gone, or has fallen silent."""
         if client.status != "running" or self._trouble():
             return None
-        answer = asyncio.ensure_future(client.scheduler.identity(n_workers=0))
+        answer = asyncio.ensure_future(client.scheduler.ncores())
         try:
             for _ in range(
                 1 + int(min(self._wait, _SECONDS_FOR_AN_ANSWER) / _SECONDS_BETWEEN_LOOKS)
             ):
                 await asyncio.wait([answer], timeout=_SECONDS_BETWEEN_LOOKS)
                 if answer.done():
-                    return None if answer.exception() else answer.result()["total_threads"]
+                    return None if answer.exception() else sum(answer.result().values())
                 if client.status != "running":
                     break
             return None

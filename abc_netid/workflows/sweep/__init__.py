@@ -59,6 +59,8 @@ def _in_folder(grid: Grid, folder: Path) -> Plan:
         return plan(grid, folder)
     except Occupied as objection:
         raise InputError(f"{objection}. Nothing was changed; choose another folder") from None
+    except OSError as error:
+        raise InputError(f"cannot read {folder}: {error.strerror}; choose another") from None
 
 
 def _in_default_folder(grid: Grid, name: str | None) -> Plan:

@@ -15,6 +15,7 @@ from abc_netid.workflows.sweep.work import Fit, Survey
 # A cell leaves its share of the workers idle while the driver weights and stores a generation.
 _SPARE_CELLS = 2
 _MOST_CELLS_AT_ONCE = 32
+_MOST_FAILURES_SHOWN = 5
 
 
 def run_cells(grid: Grid, plan: Plan, pool: DaskPool) -> None:
@@ -37,11 +38,11 @@ def run_cells(grid: Grid, plan: Plan, pool: DaskPool) -> None:
                         # Not in the cell's thread: plug-in files must load one at a time.
                         running[threads.submit(run, grid.kind(source), cell)] = cell
                     except Exception as error:
-                        failed += _record(sweep, cell, error)
+                        failed += _record(sweep, cell, error, failed)
                 ended = wait(running, 0.2, FIRST_COMPLETED).done
                 pool.check()
                 for future in ended:
-                    failed += _record(sweep, running.pop(future), future.exception())
+                    failed += _record(sweep, running.pop(future), future.exception(), failed)
                 done = len(sweep.cells) - len(waiting) - len(running) - failed
                 show(
                     f"{done:,} of {len(sweep.cells):,} cells done, {len(running)} running"
@@ -51,12 +52,13 @@ def run_cells(grid: Grid, plan: Plan, pool: DaskPool) -> None:
             pool.stop(KeyboardInterrupt())
 
 
-def _record(sweep: Sweep, cell: Cell, error: BaseException | None) -> bool:
+def _record(sweep: Sweep, cell: Cell, error: BaseException | None, earlier: int) -> bool:
     if error is None:
         return False
     expected = isinstance(error, InputError | RunError)
     text = str(error) if expected else "".join(traceback.format_exception(error)).strip()
-    note(f"The cell with {describe(cell)} failed: {text}")
+    if earlier < _MOST_FAILURES_SHOWN:
+        note(f"The cell with {describe(cell)} failed: {text}")
     path = sweep.error_file(cell)
     path.parent.mkdir(exist_ok=True)
     write_text(path, text + "\n")

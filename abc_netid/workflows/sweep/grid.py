@@ -167,4 +167,4 @@ def folder_name(values: dict[str, Any]) -> str:
         parts.append(
             re.sub(r"[^\w.]+", "-", f"{key.rpartition('.')[2]}-{text}", flags=re.A).strip("-.")
         )
-    return f"{'_'.join(parts)[:_LONGEST_NAME]}-{identity(values)[:8]}"
+    return f"{'_'.join(parts)[:_LONGEST_NAME]}-{identity(values)[:8]}".lstrip("-")

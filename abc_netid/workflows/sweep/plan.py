@@ -8,6 +8,7 @@ from abc_netid.config.cluster import ClusterConfig
 from abc_netid.config.section import plain_name
 from abc_netid.config.source import ConfigSource
 from abc_netid.errors import InputError
+from abc_netid.notes import progress
 from abc_netid.store.folder import is_vacant
 from abc_netid.store.sweep import MANIFEST, Cell, Sweep, load_sweep
 from abc_netid.workflows.sweep.grid import as_plain, expand, folder_name, identity
@@ -70,15 +71,18 @@ def _cell(values: dict[str, Any], source: ConfigSource, kind: type[Fit] | type[S
 
 def plan(grid: Grid, folder: Path) -> Plan:
     """Changes nothing. Raises Occupied if any of the folder's work is not this sweep's."""
-    cells, retired = grid.cells, []
+    cells = grid.cells
+    retired: list[Cell] = []
     if (folder / MANIFEST).is_file():
         cells, retired = _matched(grid, load_sweep(folder))
     elif not is_vacant(folder):
         raise Occupied(f"{folder} is not empty, and holds no sweep")
     missing = []
-    for cell, source in cells:
-        if not _finished(grid, source, folder / cell.name):
-            missing.append((cell, source))
+    with progress() as show:
+        for number, (cell, source) in enumerate(cells):
+            show(f"{number:,} of {len(cells):,} cells compared with {folder}")
+            if not _finished(grid, source, folder / cell.name):
+                missing.append((cell, source))
     return Plan(Sweep(folder, grid.kind is Fit, [cell for cell, _ in cells], retired), missing)
 
 
@@ -98,7 +102,7 @@ def _matched(grid: Grid, stored: Sweep) -> tuple[list[tuple[Cell, ConfigSource]]
     cells = []
     for old, (cell, source) in zip(found, grid.cells, strict=True):
         if old is None and cell.fingerprint in by_config:
-            old = left.pop(by_config.pop(cell.fingerprint))  # type: ignore[arg-type]
+            old = left.pop(by_config.pop(cell.fingerprint))
         cells.append((replace(cell, name=old.name) if old else cell, source))
     if started and (len(left) == started or stored.fits != (grid.kind is Fit)):
         raise Occupied(f"{stored.path} holds another sweep, with no cell in common")

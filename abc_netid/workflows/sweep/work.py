@@ -62,7 +62,7 @@ class SurveyConfig(Config):
 @dataclass(frozen=True)
 class _SurveySource(ConfigSource):
     @property
-    def config(self) -> SurveyConfig:  # type: ignore[override]
+    def config(self) -> SurveyConfig:
         return self.checked(SurveyConfig)
 
 
@@ -72,6 +72,9 @@ class Survey:
     def __init__(self, given: ConfigSource):
         source = _SurveySource(given.data, given.file, given.lines)
         config, network = source.config, source.config.network
+        for key in sorted(config.model_fields_set & {"sampler", "distance", "adjust"}):
+            with source.at(key):
+                raise InputError("nothing is fitted with no `models`; list them, or drop this key")
         with source.at("plugins"):
             plugins = load_plugins(plugin_sources(source))
         with source.at("network"):
@@ -103,7 +106,8 @@ class Survey:
             "largest_component": largest,
             "summaries": plain({each.summary.name: each.summary.settings for each in measured}),
             "plugins": {name: sha256(text).hexdigest() for name, text in plugins.files.items()},
-            "seed": network.seed if config.seed is None else config.seed,
+            "network_seed": network.seed or 0,
+            "seed": 0 if config.seed is None and network.seed is not None else config.seed,
         }
 
     @staticmethod
@@ -123,8 +127,9 @@ class Survey:
     def run(self, folder: Path, pool: Pool) -> None:
         simulator, count = self._simulator, self._limits["replicates"]
         seed = checked_seed(read_results(folder).get("seed", self._definition["seed"]))
+        rng = np.random.default_rng([seed, self._definition["network_seed"]])
         seeds, blank = (
-            np.random.default_rng(seed).integers(SEED_LIMIT, size=count),
+            rng.integers(SEED_LIMIT, size=count),
             np.zeros((count, 0)),
         )
         draws = Draws(np.arange(count), np.zeros(count, np.intp), blank, blank, seeds)
