@@ -59,7 +59,7 @@ class SignatureGuided(Model):
             "method",
             "setting",
             "rewiring (ours), or the authors' growth",
-            default_prior="growth in a fit or with beta or mix, otherwise rewiring",
+            default_prior="growth; `generate` takes rewiring, unless beta or mix is given",
         ),
         Parameter(
             "beta",
@@ -113,6 +113,11 @@ class SignatureGuided(Model):
             return self.aimed_at(observed), observed.n_nodes, observed.n_edges
         if any(reading.values()):
             raise InputError(f"{like} is a signature: drop the options for reading a network")
+        if None in (stored.nodes, stored.edges):
+            note(
+                f"Read a signature for R = 1 to {len(stored.dimension)}. It holds no counts, so "
+                "they come from nodes and edges (--nodes N --set edges=E)."
+            )
         return SignatureGuided(stored), stored.nodes, stored.edges
 
     def defaults(self, nodes: int, edges: int, given: Values, alone: bool) -> dict[str, Any]:

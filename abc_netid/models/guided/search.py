@@ -13,9 +13,10 @@ from abc_netid.summaries.ball_counts import ball_counts, extended
 from abc_netid.summaries.sampled_sources import sample_balls
 
 _GENERATIONS, _POPULATION, _ELITE = 8, 20, 5
-_FIRST_SPREAD = 0.35
+_FIRST_SPREAD, _LEAST_SPREAD = 0.35, 0.02
 _MEMORY = 0.4  # the weight of the last generation's covariance
 _NEAR_ENOUGH = 0.06  # of the signature's peak: from here, rewiring is the quicker way
+_NODES_FOR_MORE_EFFORT = 5000
 _MOST_NODES_FOR_EXACT, _SOURCES = 3000, 512
 
 
@@ -24,7 +25,7 @@ def _shells(graph: Graph, max_radius: int, seed: int) -> NDArray[np.int64]:
     sampled = graph.n_nodes > _MOST_NODES_FOR_EXACT and graph.n_edges
     sample = sample_balls(graph, _SOURCES, max_radius, seed) if sampled else None
     counts = sample.counts() if sample else ball_counts(graph, max_radius)
-    return np.diff(extended(counts, max_radius + 1).astype(np.int64), prepend=0)
+    return np.diff(extended(counts, max_radius + 1), prepend=0).astype(np.int64)
 
 
 def nearest_sketch(
@@ -35,7 +36,9 @@ def nearest_sketch(
     mean, covariance = np.full(knobs, 0.5), _FIRST_SPREAD**2 * np.eye(knobs)
     tried: list[tuple[float, list[float]]] = []
     least = np.inf
-    for _ in range(_GENERATIONS):
+    # A sketch takes time in proportion to N and rewiring to N², so large graphs search for longer.
+    effort = max(1.0, target.nodes / _NODES_FOR_MORE_EFFORT)
+    for _ in range(round(_GENERATIONS * min(effort, 2))):
         draws = rng.multivariate_normal(mean, covariance, _POPULATION, method="cholesky")
         for shape in draws.clip(0, 1).tolist():
             drawing, sampling = rng.integers(SEED_LIMIT, size=2).tolist()
@@ -45,10 +48,11 @@ def nearest_sketch(
             if tried[-1][0] < least:
                 least, best, best_gap = tried[-1][0], pairs, gap(target, shells)
             show(f"Sketching: {len(tried)} graphs tried, gap {best_gap:.3f}")
-            if best_gap <= _NEAR_ENOUGH * target.dimension.max():
+            if best_gap * effort <= _NEAR_ENOUGH * target.dimension.max():
                 return best
         elite = np.array([shape for _, shape in sorted(tried)[:_ELITE]])
         steps = elite - mean
         covariance = _MEMORY * covariance + (1 - _MEMORY) * steps.T @ steps / _ELITE
+        covariance += _LEAST_SPREAD**2 * np.eye(knobs)
         mean = elite.mean(axis=0)
     return best
