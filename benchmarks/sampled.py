@@ -20,7 +20,7 @@ MODELS = {
     "preferential_attachment": {"m": 3, "gamma": 1.0},
     "watts_strogatz": {"k": 6, "p": 0.05},
 }
-DRAWS = 100
+DRAWS = 300
 
 logging.getLogger("abc_netid").setLevel("ERROR")
 

@@ -138,5 +138,5 @@ def dimensions_by_radius(counts: NDArray, inner: NDArray) -> NDArray:
     found = np.empty(len(inner))
     for i in range(len(inner)):
         n, k = counts[min(inner[i], last)], counts[min(i + 1, last)]
-        found[i] = solve_dimension(n, k, inner[i], i + 1, np.bool_(True))
+        found[i] = solve_dimension(n, k, inner[i], i + 1, True)
     return found

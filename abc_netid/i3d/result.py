@@ -44,7 +44,7 @@ class Signature:
     ) -> Signature:
         """From the ordered pairs within distance 0, 1, ..., and the inner radii of R = 1, 2, ...
 
-        `counts` may stop where it stops growing. `sampling_variance` is that of ln(k / n) at each R.
+        `counts` may end where it stops growing. `sampling_variance` is that of each ln(k / n).
         """
         variance = np.zeros(len(inner)) if sampling_variance is None else sampling_variance
         found = estimates_by_radius(np.array(counts, np.float64), inner, variance, bool(centre))

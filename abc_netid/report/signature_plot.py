@@ -12,6 +12,7 @@ from abc_netid.i3d import Signature
 
 _SIZE = {"figsize": (6.0, 3.8), "layout": "constrained"}
 _MOST_MARKERS = 60
+_FORMATS = {"png", "pdf", "svg", "eps", "jpg", "jpeg", "tif", "tiff", "webp"}
 
 
 def plot_signature(signature: Signature, ax: Axes | None = None, **style: Any) -> Axes:
@@ -27,7 +28,7 @@ def plot_signature(signature: Signature, ax: Axes | None = None, **style: Any) -
     ax.fill_between(radius, lower, upper, color=line.get_color(), alpha=0.25, linewidth=0)
     # Not a fixed limit, so that the axes still grow when another signature is drawn on them.
     ax.update_datalim([(radius[0], 0)])
-    line.sticky_edges.y.append(0)  # type: ignore[union-attr]
+    line.sticky_edges.y.append(0)
     ax.autoscale_view()
     ax.xaxis.set_major_locator(
         MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
@@ -38,10 +39,9 @@ def plot_signature(signature: Signature, ax: Axes | None = None, **style: Any) -
 
 def save_signature_plot(signature: Signature, path: Path) -> None:
     """Write the figure in the format that the file's suffix names."""
-    figure = Figure(**_SIZE)  # type: ignore[arg-type]
-    formats = figure.canvas.get_supported_filetypes()
-    if path.suffix[1:].lower() not in formats:
+    if path.suffix[1:].lower() not in _FORMATS:
         raise InputError(f"{path}: end the plot's name with its format, such as .png, .pdf or .svg")
+    figure = Figure(**_SIZE)  # type: ignore[arg-type]
     plot_signature(signature, figure.subplots()).set_title(signature.subject)
     try:
         figure.savefig(path, dpi=200)

@@ -93,7 +93,7 @@ def test_the_command_saves_a_plot(cli, ring, tmp_path):
     assert (tmp_path / "ring.PNG").read_bytes().startswith(b"\x89PNG")
 
 
-@pytest.mark.parametrize("name", ["missing/ring.png", "ring", "ring.txt"])
+@pytest.mark.parametrize("name", ["missing/ring.png", "ring", "ring.txt", "ring.pgf"])
 def test_a_plot_that_cannot_be_saved_loses_nothing(cli, ring, tmp_path, name):
     before = ring.read_bytes()
     outcome = cli("signature", ring, "--plot", tmp_path / name)

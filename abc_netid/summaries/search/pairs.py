@@ -10,7 +10,14 @@ from abc_netid.summaries.search import passes
 from abc_netid.summaries.search.bits import WIDTH, Rows
 from abc_netid.summaries.search.bounds import Bounds, outside, too_few_walks
 from abc_netid.summaries.search.queues import in_clusters, linked_nodes, split
-from abc_netid.summaries.search.tiles import SORTED_BLOCK, Csr, Nodes, lay_tiles, sort_by_degree
+from abc_netid.summaries.search.tiles import (
+    SORTED_BLOCK,
+    Csr,
+    Nodes,
+    lay_tiles,
+    signed,
+    sort_by_degree,
+)
 
 Counts = NDArray[np.int64]
 
@@ -105,7 +112,7 @@ def count_pairs(
     if len(bounds) > 1 and too_few_walks(indptr, within, bounds):
         return within[:0]
     seen, row_of = np.zeros(n_nodes, np.uint32), np.empty(n_nodes, np.uint32)
-    search, mark = _Search(at, within, seen, row_of, control, room), np.int64(1)
+    search, mark = _Search(at, within, seen, row_of, control, room), signed(1)
 
     if n_nodes <= _SEARCHED_WHOLE and len(indices) >= 3 * n_nodes:
         nodes, parts = linked_nodes(indptr), np.zeros((1, 3), np.int64)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from abc_netid.compiled import inlined
 from abc_netid.summaries.search.bits import WIDTH
-from abc_netid.summaries.search.tiles import Csr, Nodes
+from abc_netid.summaries.search.tiles import Csr, Nodes, signed
 
 # Components up to this size share a pass, since each alone would not repay setting one up.
 _BUNDLED = 32
@@ -30,7 +30,7 @@ def advance(
             other = queue[end] = indices[slot]
             end += np.uint64(seen[other] != mark)
             seen[other] = mark
-    return np.int64(end)
+    return signed(end)
 
 
 @inlined
@@ -40,7 +40,7 @@ def linked_nodes(indptr: Nodes) -> Nodes:
     for node in range(np.uint64(len(indptr) - 1)):
         nodes[listed] = node
         listed += np.uint64(indptr[node] != indptr[node + np.uint64(1)])
-    return nodes[: np.int64(listed)]
+    return nodes[: signed(listed)]
 
 
 @inlined

@@ -9,7 +9,7 @@ import numpy as np
 from abc_netid.compiled import inlined
 from abc_netid.summaries.search import bits
 from abc_netid.summaries.search.bits import WORDS, Rows
-from abc_netid.summaries.search.tiles import TILE, TILE_WORDS, Nodes, Tiles
+from abc_netid.summaries.search.tiles import TILE, TILE_WORDS, Nodes, Tiles, signed
 
 
 @inlined
@@ -54,11 +54,11 @@ def sweep(
             if slot >= stop:
                 break
         for row, sources in enumerate((a, b, c, d)):
-            bits.store(rows, new + np.int64(tile) * TILE_WORDS + row * WORDS, sources)
+            bits.store(rows, new + signed(tile) * TILE_WORDS + row * WORDS, sources)
             sizes = bits.add_sizes(sizes, sources)
         active[kept] = leaving[i - kept] = tile
         kept += np.uint64(bits.differ(bits.common(bits.common(a, b), bits.common(c, d)), everyone))
     # Neighbours go on reading a tile that has left, in both tables.
     for i in range(np.uint64(n_active) - kept):
-        fill_tile(rows, old, np.int64(leaving[i]), n_sources)
-    return bits.total(sizes), np.int64(kept)
+        fill_tile(rows, old, signed(leaving[i]), n_sources)
+    return bits.total(sizes), signed(kept)

@@ -6,7 +6,8 @@ row and one ORs that row in. (This is the sliced ELLPACK format of sparse linear
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,9 @@ from abc_netid.summaries.search.bits import WORDS
 
 Nodes = NDArray[np.uint32]
 Csr = tuple[Nodes, Nodes]
+
+# Indices are unsigned, which spares Numba its test for negative ones. `int` would leave them so.
+signed = cast(Callable[[Any], int], np.int64)
 
 TILE = 4
 TILE_WORDS = TILE * WORDS
@@ -35,7 +39,7 @@ class Tiles(NamedTuple):
 
 @inlined
 def degree(indptr: Nodes, node: np.uint32) -> int:
-    return np.int64(indptr[node + np.uint32(1)]) - np.int64(indptr[node])
+    return signed(indptr[node + np.uint32(1)]) - signed(indptr[node])
 
 
 @inlined
