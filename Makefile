@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-long lint clean
+.PHONY: run test test-long lint
 
 run: $(VENV)/.installed
 	$(BIN)/abc-netid fit configs/quickstart.yaml
@@ -17,11 +17,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
-
-# Numba notices a change in a kernel's own file, but not in a file that the kernel calls into.
-clean:
-	find abc_netid -name '*.nb[ic]' -delete
+	$(BIN)/lint-imports --no-cache
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

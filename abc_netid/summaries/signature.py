@@ -133,6 +133,10 @@ class SignatureSummary(Summary):
 
         return screened
 
+    def edges_within(self, nodes: int, low: Vector, high: Vector) -> tuple[float, float]:
+        """The dimension at R = 1 is edges / nodes. One edge of slack covers any rounding."""
+        return low[0] * nodes - 1, high[0] * nodes + 1
+
     def entry_name(self, index: int) -> str:
         return f"R = {index + 1}"
 

@@ -1,11 +1,11 @@
 """A graph that gains edges one at a time."""
 
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.compiled import Function, inlined
+from abc_netid.compiled import borrowing, inlined
 from abc_netid.models.edge_set import (
     EdgeSet,
     add_edge,
@@ -19,16 +19,6 @@ from abc_netid.streams import Stream, below
 _FIRST_ROOM = 4
 _FEW_NODES = 1500
 _SPARSE_DEGREE = 24
-
-
-def borrowing(function: Function) -> Function:
-    """`inlined`, for a step that makes no array, and nor do its callees.
-
-    Numba then keeps no reference counts, which for a tuple of arrays cost more than the step.
-    """
-    step = inlined(function)
-    cast(Any, step).targetoptions["_nrt"] = False
-    return step
 
 
 class GrowingGraph(NamedTuple):

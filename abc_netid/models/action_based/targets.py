@@ -11,10 +11,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from abc_netid.compiled import borrowing
 from abc_netid.models.action_based.growing import (
     GrowingGraph,
     are_linked,
-    borrowing,
     can_link,
     edge_count,
     neighbour,
