@@ -114,10 +114,14 @@ class Batcher:
             for future in running:
                 future.cancel()
 
-    def summaries(self, draws: Draws) -> Array:
-        """The summaries of every one of `draws`."""
+    def summaries(self, draws: Draws, tick: Callable[[int], None] = lambda done: None) -> Array:
+        """The summaries of every one of `draws`. `tick` is told how many are done."""
+        parts = []
         with closing(self.outcomes(iter([draws]), lambda: len(draws))) as outcomes:
-            return np.concatenate([outcome.summaries for _, outcome in outcomes])
+            for _, outcome in outcomes:
+                parts.append(outcome.summaries)
+                tick(sum(map(len, parts)))
+        return np.concatenate(parts)
 
     def _size(self, left: int, unsent: int, slots: int) -> int:
         """A full batch, or near the end ever smaller ones, so that the workers finish together.

@@ -10,6 +10,7 @@ from abc_netid.inference.batches import Batcher
 from abc_netid.inference.candidate import Candidate
 from abc_netid.inference.fit_check import GRAPHS, MISFIT_BELOW, Check, check, posterior_draws
 from abc_netid.inference.generation import Generation
+from abc_netid.inference.watcher import Watcher
 from abc_netid.priors import Array
 
 _CHECK_STREAM = 2**32  # beyond any generation's number
@@ -33,10 +34,11 @@ def conclude(
     observed: Array,
     adjusting: bool,
     seed: int,
+    watcher: Watcher,
 ) -> Conclusion:
     """`checker` simulates, and `observed` holds, the fitted summaries and then the others."""
     draws = posterior_draws(last, GRAPHS, np.random.default_rng([seed, _CHECK_STREAM]))
-    predictive = checker.summaries(draws)
+    predictive = checker.summaries(draws, watcher.checking)
     used, blocks = last.summaries.shape[1], checker.simulator.blocks
     unused = [block for block in blocks if block.start >= used]
     fitted = check(observed, predictive, [block for block in blocks if block.start < used])

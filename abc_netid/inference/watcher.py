@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from abc_netid.inference.acceptance import Tick
+from abc_netid.inference.fit_check import GRAPHS
 from abc_netid.inference.generation import Generation, effective_sample_size
 from abc_netid.inference.sampler import Sampler
 from abc_netid.notes import note
@@ -19,6 +20,9 @@ class Watcher:
         return lambda simulations, accepted: None
 
     def finished(self, generation: Generation | None) -> None:
+        pass
+
+    def checking(self, graphs: int) -> None:
         pass
 
 
@@ -53,6 +57,9 @@ class Narrator(Watcher):
             f"effective size {effective_sample_size(g.weights):>5,.0f}  "
             f"{g.simulations / g.seconds:>7,.0f} simulations/s"
         )
+
+    def checking(self, graphs: int) -> None:
+        self._show(f"fit check: {graphs} of {GRAPHS} networks")
 
     def _simulations_left(self, simulations: int, rate: float) -> float:
         """If acceptance halves in each generation until it meets its floor."""

@@ -124,7 +124,7 @@ def model_results(
                 for name, prior in candidate.priors.items()
             },
         }
-        truth = origin["parameters"] if origin.get("model") == candidate.model.name else {}
+        truth = origin.get("parameters", {}) if origin.get("model") == candidate.model.name else {}
         for name, column in candidate.table(values).items() if rows.any() else ():
             known = {"truth": truth[name]} if name in truth else {}
             entry["parameters"][name] = estimates(column, weights) | known

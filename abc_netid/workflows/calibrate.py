@@ -70,7 +70,11 @@ def calibrate(
         raise InputError(f"{folder} is not empty. Nothing was changed; choose another folder")
     announce(problem)
     seed, started = checked_seed(source.config.seed), time.monotonic()
-    with open_pool(source.config.cluster.located(source.path), client) as pool, files.locked(folder), writing(folder):
+    with (
+        open_pool(source.config.cluster.located(source.path), client) as pool,
+        files.locked(folder),
+        writing(folder),
+    ):
         fits, standings, shared = _fit_truths(problem, pool, seed)
         labels = [candidate.label for candidate in problem.candidates]
         graph = problem.observed.graph
@@ -153,7 +157,9 @@ class _Fitter:
             raise RunError(no_posterior(ending))
         checker = replace(batcher, simulator=problem.check_simulator, deadline=math.inf)
         adjusting = problem.config.adjust == "auto"
-        conclusion = conclude(problem.candidates, last, checker, observed, adjusting, seed)
+        conclusion = conclude(
+            problem.candidates, last, checker, observed, adjusting, seed, Watcher()
+        )
 
         m = int(truth.models[0])
         candidate, own = problem.candidates[m], last.models == m

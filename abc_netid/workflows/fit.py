@@ -2,6 +2,7 @@
 
 import math
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -181,13 +182,12 @@ def _infer(problem: Problem, config: dict[str, Any], folder: Path, pool: Pool, q
     with progress() as show:
         watcher = Watcher() if quiet else Narrator(sampler, show)
         ending = run_smc(sampler, batcher, folder / files.HISTORY, watcher)
-    if ending.last is None:
-        raise RunError(no_posterior(ending))
-    checker = Batcher(pool, problem.check_simulator, math.inf, 4 * batcher.seconds_each)
-    adjusting = problem.config.adjust == "auto"
-    conclusion = conclude(
-        problem.candidates, ending.last, checker, observed, adjusting, sampler.seed
-    )
+        if (last := ending.last) is None:
+            raise RunError(no_posterior(ending))
+        sampled = time.monotonic()
+        checker = Batcher(pool, problem.check_simulator, math.inf, 4 * batcher.seconds_each)
+        adjusting, seed = problem.config.adjust == "auto", sampler.seed
+        conclusion = conclude(problem.candidates, last, checker, observed, adjusting, seed, watcher)
 
     graph, origin = problem.observed.graph, config["network"]["origin"]
     results = {
@@ -195,12 +195,13 @@ def _infer(problem: Problem, config: dict[str, Any], folder: Path, pool: Pool, q
         "seed": sampler.seed,
         "versions": versions(),
         "network": {"nodes": graph.n_nodes, "edges": graph.n_edges, "origin": origin},
-        "generations": ending.last.t + 1,
+        "generations": last.t + 1,
         "simulations": ending.simulations,
-        "epsilon": ending.last.epsilon,
+        "epsilon": last.epsilon,
         "stop_reason": ending.reason,
         "converged": ending.converged,
         "seconds": round(ending.seconds, 3),
+        "check_seconds": round(time.monotonic() - sampled, 3),
         "worker_seconds": round(batcher.worker_seconds, 3),
         "limits": _limits(problem),
         "summaries": config["summaries"],
