@@ -62,7 +62,7 @@ class Host:
         plan = _job_plan(settings) if settings.batch_system else {"workers": self.local_workers}
         # Plug-ins import on a worker whatever they can import here.
         path = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)
-        self._process: Any = subprocess.Popen(
+        self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.host"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -70,21 +70,25 @@ class Host:
             env=os.environ | {"PYTHONPATH": path},
             start_new_session=True,  # a terminal's Ctrl-C is for the driver alone
         )
-        self._process.stdin.write(json.dumps(plan, default=str).encode() + b"\n")
+        assert self._process.stdin and self._process.stdout
+        self._plans, self._answers = self._process.stdin, self._process.stdout
+        self._plans.write(json.dumps(plan, default=str).encode() + b"\n")
         self._first_word: queue.Queue[dict[str, Any]] = queue.Queue()
         self._trouble: str | None = None
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
 
     def _listen(self) -> None:
-        with self._process.stdout as lines:
+        with self._answers as lines:
             for message in map(json.loads, lines):
                 self._trouble = self._trouble or message.get("error")
                 self._first_word.put(message)
         self._trouble = self._trouble or "the Dask scheduler ended. Run the same command to go on."
         self._first_word.put({})
 
-    def trouble(self) -> str | None:
-        """Why the cluster has ended, if it has."""
+    def trouble(self, seconds: float) -> str | None:
+        """Why the cluster has ended, if it has within so many seconds."""
+        self._listener.join(seconds)
         return self._trouble
 
     @contextmanager
@@ -101,7 +105,7 @@ class Host:
             yield client
 
     def close(self) -> None:
-        self._process.stdin.close()
+        self._plans.close()
         # A host that is still cancelling jobs finishes on its own.
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_SECONDS_TO_CLOSE)

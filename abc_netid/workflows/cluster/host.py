@@ -12,7 +12,8 @@ import signal
 import sys
 import tempfile
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -30,20 +31,29 @@ def main() -> None:
         with suppress(BrokenPipeError):
             os.write(answers, json.dumps(message).encode() + b"\n")
 
+    @contextmanager
+    def last_words() -> Iterator[None]:
+        try:
+            yield
+        except (InputError, RunError) as error:
+            tell(error=str(error), mistake=isinstance(error, InputError))
+        except (OSError, EOFError) as error:
+            tell(error=f"cannot run a Dask cluster here: {error}")
+        end(scratch)
+
+    async def serve_batch_system() -> None:
+        from abc_netid.workflows.cluster.jobs import serve_jobs
+
+        with last_words():  # inside the loop, whose end would cut the driver off first
+            await serve_jobs(plan, scratch, tell)
+
     scratch = ""
-    try:
+    with last_words():
         scratch = tempfile.mkdtemp(prefix="abc-netid-")
         if "system" in plan:
-            from abc_netid.workflows.cluster.jobs import serve_jobs
-
-            asyncio.run(serve_jobs(plan, scratch, tell))
+            asyncio.run(serve_batch_system())
         else:
             _serve_locally(plan["workers"], scratch, tell)
-    except (InputError, RunError) as error:
-        tell(error=str(error), mistake=isinstance(error, InputError))
-    except (OSError, EOFError) as error:
-        tell(error=f"cannot run a Dask cluster here: {error}")
-    end(scratch)
 
 
 def _serve_locally(count: int, scratch: str, tell: Any) -> None:

@@ -39,7 +39,7 @@ class DaskPool:
         connection: AbstractContextManager[distributed.Client],
         wait: float,
         local_workers: int | None = None,
-        trouble: Callable[[], str | None] = lambda: None,
+        trouble: Callable[[float], str | None] = lambda seconds: None,
     ):
         self.is_local = local_workers is not None
         self._connection = connection
@@ -203,8 +203,10 @@ class DaskPool:
         return error
 
     def _lose_scheduler(self) -> None:
+        if self.stopped:
+            return
         lost = "lost the Dask scheduler. Once it is back, run the same command to go on."
-        self.stop(RunError(self._trouble() or lost))
+        self.stop(RunError(self._trouble(0.5) or lost))
 
     async def _watch(self, client: distributed.Client) -> None:
         """Follow the number of workers, and end a wait that has become pointless.
@@ -234,7 +236,7 @@ class DaskPool:
 
     async def _count_threads(self, client: distributed.Client) -> int | None:
         """None if the scheduler has gone, or has fallen silent."""
-        if client.status != "running" or self._trouble():
+        if client.status != "running" or self._trouble(0):
             return None
         answer = asyncio.ensure_future(client.scheduler.ncores())
         try:
