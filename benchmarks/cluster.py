@@ -1,7 +1,7 @@
 """Scaling with workers, a sweep against one long fit, the driver's memory, and its costs.
 
     python benchmarks/cluster.py          about a minute
-    python benchmarks/cluster.py full     cells that run to convergence, and 10 million simulations
+    python benchmarks/cluster.py full     ten minutes: larger cells, and 10 million simulations
 
 Unless a row says otherwise, the problem is that of benchmarks/fit.py: Erdős–Rényi on 1,000 nodes,
 whose simulations are so quick that any overhead shows.
@@ -88,19 +88,27 @@ def sweeping(costs):
     run = an.fit(config(**budget(1_000_000 if FULL else 200_000)), next(folders))
     long_fit = run.results["simulations"] / (time.perf_counter() - start)
 
-    def sweep(cells):
-        small = config(particles=200) if FULL else config(particles=100, **budget(3000))
+    def row(cell, remark=""):
         start, cpu = time.perf_counter(), time.process_time()
-        table = an.sweep(small | {"sweep": {"network.seed": range(cells)}}, next(folders)).results
+        table = an.sweep(cell | {"sweep": {"network.seed": range(100)}}, next(folders)).results
         assert set(table["status"]) == {"done"}
         share = table["simulations"].sum() / (time.perf_counter() - start) / long_fit
-        return share, table["simulations"].mean(), (time.process_time() - cpu) / cells
+        costs.setdefault("cell", (time.process_time() - cpu) / 100)
+        size = table["simulations"].mean()
+        return (
+            f"100 cells of {size:,.0f} simulations{remark}, against one fit",
+            f"{share:.0%}",
+            "80%",
+        )
 
-    share, size, costs["cell"] = sweep(100)
-    yield f"100 cells of {size:,.0f} simulations against one long fit", f"{share:.0%}", "80%"
-    if FULL:
-        with patch.object(an.Run, "write_report", lambda run: (run.path / "report.html").touch()):
-            yield "The same with no page in each cell", f"{sweep(100)[0]:.0%}", ""
+    if not FULL:
+        yield row(config(particles=100, **budget(3000)))
+        return
+    small = config(particles=200, **budget(10_000))
+    yield row(small)
+    with patch.object(an.Run, "write_report", lambda run: (run.path / "report.html").touch()):
+        yield row(small, " and no pages")
+    yield row(config(particles=200, **budget(50_000)))
 
 
 def memory(costs):

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor, wait
 
 import psutil
@@ -81,6 +82,17 @@ def test_cancelling_some_calls_never_loses_the_others(pool, caplog):
             future.cancel()
         assert [result(pool, future) for future in futures[1::2]] == list(range(1, 12, 2))
     assert not caplog.records
+
+
+def test_the_driver_keeps_nothing_of_finished_calls(pool):
+    tracemalloc.start()
+    try:
+        for _ in range(20):
+            result(pool, pool.submit(len, bytes(1_000_000)))
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert kept < 8_000_000
 
 
 def test_workers_have_one_thread_and_no_pyabc(pool):

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
@@ -135,7 +136,7 @@ def _client(address: str, seconds: float, security: Any = None) -> Iterator[Clie
 
     # Made in two steps, so that one that fails to connect is closed too. Left to the garbage
     # collector, it can deadlock the next client's start.
-    client = Client.__new__(Client)
+    client: Any = Client.__new__(Client)
     with ExitStack() as stack:
         # Whatever goes wrong reaches the user once, in our words.
         stack.enter_context(silence_logging_cmgr(logging.CRITICAL))
@@ -155,6 +156,8 @@ def _client(address: str, seconds: float, security: Any = None) -> Iterator[Clie
                 f"({error.__cause__ or error}). Check that it runs, and that its address and TLS "
                 "settings are these."
             ) from None
+        # Dask keeps its last thousand messages for debugging, and ours hold whole batches.
+        client.scheduler_comm.recent_message_log = deque(maxlen=0)
         yield client
 
 
