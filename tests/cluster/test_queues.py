@@ -25,6 +25,7 @@ def queued(name):
     return subprocess.check_output(command, text=True).split()
 
 
+@pytest.mark.long
 def test_a_job_that_ends_is_replaced_and_all_are_cancelled(slurm):
     queue = slurm | {"jobs": 1, "cores": 2, "options": {"job_name": "replaced"}}
     with open_pool(ClusterConfig(slurm=queue)) as pool:

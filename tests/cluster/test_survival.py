@@ -245,6 +245,7 @@ def test_queued_jobs_end_with_their_driver(config, slurm, start, tmp_path, numbe
     assert not queued()
 
 
+@pytest.mark.long
 def test_a_killed_sweep_does_only_what_is_missing(config, start, cli, tmp_path):
     grid = (
         "--set",
