@@ -30,28 +30,40 @@ def our_seconds(model, nodes, **parameters):
     return best_seconds(call, budget=0.4)
 
 
+def igraph_generator(model, nodes, values):
+    """igraph's call for the same model, if it has one."""
+    peer = igraph.Graph
+    match model, values:
+        case "erdos_renyi", {"p": p}:
+            return partial(peer.Erdos_Renyi, nodes, p=p)
+        case "erdos_renyi", {"edges": edges}:
+            return partial(peer.Erdos_Renyi, nodes, m=edges)
+        case "preferential_attachment", {"m": m, "gamma": gamma}:
+            return partial(peer.Barabasi, nodes, m, power=gamma, implementation="psumtree")
+        case "watts_strogatz", {"k": k, "p": moved}:
+            # igraph moves each end with the probability, so this leaves as many edges in place.
+            return partial(peer.Watts_Strogatz, 1, nodes, k // 2, 1 - (1 - moved) ** 0.5)
+        case "planted_partition", {"communities": count, "p_in": p_in, "p_out": p_out}:
+            chances = [[p_in if i == j else p_out for j in range(count)] for i in range(count)]
+            return partial(peer.SBM, pref_matrix=chances, block_sizes=[nodes // count] * count)
+    return None
+
+
 def classical_cases(nodes):
-    peer, p = igraph.Graph, 5 / nodes
-    yield "erdos_renyi", {"p": p}, partial(peer.Erdos_Renyi, nodes, p=p)
-    yield "erdos_renyi", {"edges": 3 * nodes}, partial(peer.Erdos_Renyi, nodes, m=3 * nodes)
-    for m, gamma in [(3, 0), (3, 1), (3, 1.5), (3, 2), (3, 10), (1, 1), (10, 2)]:
-        grow = partial(peer.Barabasi, nodes, m, power=gamma, implementation="psumtree")
-        yield "preferential_attachment", {"m": m, "gamma": gamma}, grow
+    yield "erdos_renyi", {"p": 5 / nodes}
+    yield "erdos_renyi", {"edges": 3 * nodes}
+    for m, gamma in [(3, 0), (3, 1), (3, 1.5), (3, 2), (3, 10), (1, 1), (1, 2), (10, 2)]:
+        yield "preferential_attachment", {"m": m, "gamma": gamma}
     for moved in (0.01, 0.1, 1):
-        # igraph moves each end with the probability, so this leaves as many edges in place.
-        each_end = 1 - (1 - moved) ** 0.5
-        ring = partial(peer.Watts_Strogatz, 1, nodes, 3, each_end)
-        yield "watts_strogatz", {"k": 6, "p": moved}, ring
-    p_in, p_out = 40 / nodes, 2 / nodes
-    chances = [[p_in if row == column else p_out for column in range(10)] for row in range(10)]
-    blocks = partial(peer.SBM, pref_matrix=chances, block_sizes=[nodes // 10] * 10)
-    yield "planted_partition", {"communities": 10, "p_in": p_in, "p_out": p_out}, blocks
+        yield "watts_strogatz", {"k": 6, "p": moved}
+    yield "planted_partition", {"communities": 10, "p_in": 40 / nodes, "p_out": 2 / nodes}
 
 
 def against_igraph():
     igraph.set_random_number_generator(None)
     for nodes in (1000, 100_000):
-        for model, parameters, peer in classical_cases(nodes):
+        for model, parameters in classical_cases(nodes):
+            peer = igraph_generator(model, nodes, parameters)
             ratio = best_seconds(peer, budget=0.4) / our_seconds(model, nodes, **parameters)
             values = ", ".join(f"{name} = {value:g}" for name, value in parameters.items())
             yield f"`{model}`", values, f"{nodes:,}", f"{ratio:.1f}×"

@@ -25,14 +25,20 @@ DRAWS = 300
 logging.getLogger("abc_netid").setLevel("ERROR")
 
 
+def grid(nodes):
+    """A square grid of about so many nodes."""
+    width = round(nodes**0.5)
+    sites = np.arange(width**2).reshape(width, width)
+    lines = [np.stack([side[1:], side[:-1]], -1).reshape(-1, 2) for side in (sites, sites.T)]
+    return an.Graph(width**2, np.vstack(lines))
+
+
 def million_nodes(name):
     an.signature(an.generate("erdos_renyi", nodes=99, p=0.1, seed=1), sources=32)
     if name in MODELS:
         graph = an.generate(name, nodes=NODES, seed=1, **MODELS[name])
     else:
-        sites = np.arange(NODES).reshape(1000, 1000)
-        lines = [np.stack([side[1:], side[:-1]], -1).reshape(-1, 2) for side in (sites, sites.T)]
-        graph = an.Graph(NODES, np.vstack(lines))
+        graph = grid(NODES)
     found = []
     ours = best_seconds(lambda: found.append(an.signature(graph, seed=1, threads=1)), repeats=1)
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

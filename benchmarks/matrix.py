@@ -1,0 +1,209 @@
+"""Every model, shape and summary, at every size, through Python, the command line and Dask.
+
+    python benchmarks/matrix.py                                  about four minutes
+    python benchmarks/matrix.py --graphs hubs roads --nodes 1000 100000 --jobs signature
+    python benchmarks/matrix.py --nodes 1000000 --patience 600   wait for the peers
+
+The peers come with `pip install abc-netid[bench]`. LEGEND says how to read the table.
+"""
+
+import argparse
+import compileall
+import subprocess
+import sys
+from collections import defaultdict
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from generators import SEEDS
+from peers import SHORT_BUDGET, Copies, Race, generator_calls
+from sampled import grid
+from timing import best_seconds, print_table
+
+import abc_netid as an
+from abc_netid.config.cluster import ClusterConfig
+from abc_netid.formats import write_network
+from abc_netid.models import BUILT_IN as MODELS
+from abc_netid.models.values import complete_values
+from abc_netid.simulation.simulator import Recipe, Simulator, simulate
+from abc_netid.summaries import BUILT_IN as SUMMARIES
+from abc_netid.summaries.diameter import diameter
+from abc_netid.workflows.cluster import open_pool
+
+LEGEND = """
+A cell has our time on one thread, then our speed against the faster of igraph (i) and NetworKit (n).
+`>`: the peers were stopped unfinished, after {patience:g} s or twice our time, so the ratio is a lower bound.
+`–`: no peer was run, since it would take longer than that. A time alone: no peer has the model.
+`†`: ours is its default estimate at this size (sampled sources out to radius 50, or a lower bound on the diameter), and a peer's is exact. Other signatures go out to the diameter.
+Command: a whole `abc-netid signature FILE` process, against a script that uses igraph.
+Dask: one simulation of a fit (a graph and its signature) on one worker, against the peers' best times for the two.
+"""  # noqa: E501
+
+# A model and its values on n nodes, or a function that makes the graph.
+GRAPHS = {
+    "small-world": ("watts_strogatz", lambda n: {"k": 6, "p": 0.05}),
+    "hubs": ("preferential_attachment", lambda n: {"m": 3, "gamma": 1}),
+    "communities": (
+        "planted_partition",
+        lambda n: {"communities": 10, "p_in": 40 / n, "p_out": 2 / n},
+    ),
+    "components": ("erdos_renyi", lambda n: {"p": 0.8 / n}),
+    "dense": ("erdos_renyi", lambda n: {"p": n**-0.5}),
+    "actions": ("action_based", lambda n: {"edges": 3 * n}),
+    "guided": ("signature_guided", lambda n: {"edges": 2 * n}),
+    "roads": (None, grid),
+    "chain": (None, lambda n: an.Graph(n, np.arange(n - 1)[:, None] + [0, 1])),
+}
+# Past these sizes, making the graph alone would take much of the time that the table has.
+MOST_NODES = {"dense": 100_000, "actions": 100_000, "guided": 10_000}
+NODES_IN_A_BATCH = 100_000
+JOBS = ("generate", *SUMMARIES, "command", "dask")
+
+IGRAPH_SCRIPT = """
+import sys, igraph
+print(igraph.Graph.Read_Edgelist(sys.argv[1], directed=False).path_length_hist(directed=False))
+"""
+
+
+def run_python(*arguments):
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+
+def duration(seconds):
+    scale, unit = (
+        (1, "s") if seconds > 0.0995 else (1e3, "ms") if seconds > 9.95e-5 else (1e6, "µs")
+    )
+    return f"{rounded(seconds * scale)} {unit}"
+
+
+def rounded(number):
+    return f"{number:,.0f}" if number >= 9.95 else f"{number:#.2g}"
+
+
+class Row:
+    """One graph. Each job times ours and the peers', and gives a cell."""
+
+    def __init__(self, name, nodes, races, patience):
+        self.model, make = GRAPHS[name]
+        self.nodes, self.races, self.patience = nodes, races, patience
+        self.like, self.theirs, self.first = None, {}, not races
+        if self.model and MODELS[self.model].sees_observed:
+            self.like = an.generate("watts_strogatz", nodes, seed=1, k=4, p=0.1)
+        self.values = make(nodes) if self.model else None
+        self.graph = self._generated(seed=1) if self.model else make(nodes)
+        self.copies = Copies(self.graph)
+        self.sampled = an.signature(self.graph, 1, seed=1).details["sources"] != "all"
+        self.radius = 50 if self.sampled else max(diameter(self.graph), 1)
+
+    def generate(self):
+        if not self.model:
+            return ""
+        ours = self._quickest(lambda: self._generated(next(SEEDS)).csr)
+        calls = generator_calls(self.model, self.nodes, self.values)
+        return self._raced("generate", ours, calls) if calls else duration(ours)
+
+    def summary(self, name):
+        if name == "signature":
+            call = partial(an.signature, self.graph, self.radius, seed=1, threads=1)
+            estimate = self.sampled
+        else:
+            summary = SUMMARIES[name].for_network(self.graph)
+            call, estimate = partial(summary, self.graph, 1), summary.settings.get("exact") is False
+        return self._raced(name, self._quickest(call), self.copies.calls(name), estimate)
+
+    def command(self, folder):
+        file, bare = folder / "graph.txt", folder / "bare.txt"
+        write_network(self.graph, file)
+        options = "--threads=1", "--seed=1", f"--max-radius={self.radius}"
+        ours = self._quickest(partial(run_python, "-m", "abc_netid", "signature", file, *options))
+
+        def script():
+            np.savetxt(bare, self.graph.edges, "%d")  # igraph reads no comments
+            return partial(run_python, "-c", IGRAPH_SCRIPT, bare)
+
+        return self._raced("command", ours, {"i": script}, self.sampled)
+
+    def dask(self, pool):
+        if not self.model:
+            return ""
+        model = MODELS[self.model].aimed_at(self.like or self.graph)
+        recipe = Recipe(self.model, model, complete_values(model, self.nodes, self.values), ())
+        summary = SUMMARIES["signature"].for_network(self.graph, self.radius)
+        packed = Simulator(self.nodes, (recipe,), (summary,), (self.radius,), False).packed
+        count = max(NODES_IN_A_BATCH // self.nodes, 1)
+        batch = np.zeros(count, np.intp), np.empty((count, 0)), np.arange(count)
+        outcomes = []
+        seconds = self._quickest(
+            lambda: outcomes.append(pool.submit(simulate, packed, *batch).result())
+        )
+        if outcomes[-1].failure:
+            raise RuntimeError(outcomes[-1].failure)
+        ours, estimate = seconds / outcomes[-1].count, summary.settings["sources"] != "all"
+        if not generator_calls(self.model, self.nodes, self.values):
+            return duration(ours) + "†" * estimate
+        steps = [self.theirs.get(job) for job in ("generate", "signature")]
+        return cell(ours, steps[0] + steps[1] if all(steps) else None, estimate)
+
+    def _generated(self, seed):
+        return an.generate(self.model, self.nodes, self.like, seed, **self.values)
+
+    def _quickest(self, call):
+        """A job's first call on each kind of graph loads the kernels, and is off the clock."""
+        if self.first:
+            call()
+        return best_seconds(call, SHORT_BUDGET)
+
+    def _raced(self, job, ours, calls, estimate=False):
+        self.theirs[job] = self.races[job].fastest(calls, self.nodes, max(self.patience, 2 * ours))
+        return cell(ours, self.theirs[job], estimate)
+
+
+def cell(ours, theirs, estimate):
+    ratio = theirs and f"{'>' * theirs.stopped}{rounded(theirs.seconds / ours)}× {theirs.peer}"
+    return f"{duration(ours)}{'†' * estimate}, {ratio or '–'}"
+
+
+def rows(options, folder, pool):
+    def cells(row):
+        own = {
+            "generate": row.generate,
+            "command": partial(row.command, folder),
+            "dask": partial(row.dask, pool),
+        }
+        return [own[job]() if job in own else row.summary(job) for job in options.jobs]
+
+    for name in options.graphs:
+        sizes = [n for n in sorted(options.nodes) if n <= MOST_NODES.get(name, n)]
+        races = defaultdict(Race)
+        for nodes in sizes:
+            row = Row(name, nodes, races, options.patience)
+            yield name if nodes == sizes[0] else "", f"{nodes:,}", *cells(row)
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("--graphs", nargs="+", choices=GRAPHS, default=GRAPHS)
+    parser.add_argument("--nodes", nargs="+", type=int, default=[100, 10_000, 1_000_000])
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
+    parser.add_argument("--patience", type=float, default=2, help="the seconds that a peer gets")
+    options = parser.parse_args()
+    if min(options.nodes) < 100 or any(nodes % 10 for nodes in options.nodes):
+        parser.error("--nodes takes multiples of 10, from 100 up")
+    wanted = {*options.jobs, *(("generate", "signature") if "dask" in options.jobs else ())}
+    options.jobs = [job for job in JOBS if job in wanted]
+    return options
+
+
+if __name__ == "__main__":
+    options = parse_options()
+    compileall.compile_dir(Path(an.__file__).parent, quiet=1)  # as an install does
+    cluster = open_pool(ClusterConfig(workers=1)) if "dask" in options.jobs else nullcontext()
+    with TemporaryDirectory() as folder, cluster as pool:
+        header = ["Graph", "Nodes", *map(str.capitalize, options.jobs)]
+        print_table(header, rows(options, Path(folder), pool))
+    print(LEGEND.format(patience=options.patience))
