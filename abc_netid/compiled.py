@@ -19,8 +19,13 @@ from abc_netid.notes import note
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "error_model": "numpy"}
-_INLINE = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+_INLINE: dict[str, Any] = {
+    "forceinline": True,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+_NO_COUNTS: dict[str, Any] = {"_nrt": False}
 
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(rb"^from abc_netid([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -28,7 +33,8 @@ _IMPORT = re.compile(rb"^from abc_netid([\w.]*) import (\([^)]*\)|.*)", re.MULTI
 
 @cache
 def _source_and_imports(file: Path) -> tuple[bytes, list[Path]]:
-    source, imported = file.read_bytes(), []
+    source = file.read_bytes()
+    imported: list[Path] = []
     for module, names in _IMPORT.findall(source):
         home = _PACKAGE.joinpath(*module.decode().split("."))
         inside = (home / f"{name}.py" for name in ["__init__", *re.findall(r"\w+", names.decode())])
@@ -80,7 +86,7 @@ def borrowing(function: Function) -> Function:
 
     Numba then keeps no reference counts, which for a tuple of arrays cost more than the step.
     """
-    return cast(Function, numba.njit(**_OPTIONS, **_INLINE, _nrt=False)(function))
+    return cast(Function, numba.njit(**_OPTIONS, **_INLINE, **_NO_COUNTS)(function))
 
 
 class _CompileNotice(event.Listener):

@@ -2,6 +2,8 @@
 
 import os
 
+_SURELY_FITS = 2**27  # asking for the machine's memory is slow, so small jobs do not
+
 
 def usable_cores() -> int:
     """The cores of this process's affinity mask, which is how a batch system grants them."""
@@ -15,3 +17,7 @@ def usable_memory() -> int:
     from distributed.system import memory_limit
 
     return memory_limit()
+
+
+def lacks_memory(needed: float) -> bool:
+    return needed > _SURELY_FITS and needed > usable_memory()

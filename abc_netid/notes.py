@@ -37,6 +37,10 @@ def _wanted() -> bool:
     return _logger.isEnabledFor(logging.WARNING)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def note(text: str) -> None:
     """Say one line."""
     if _wanted():

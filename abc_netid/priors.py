@@ -8,13 +8,13 @@ regression adjustment made there cannot leave the support either.
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special, stats
 
+from abc_netid.checks import is_number
 from abc_netid.errors import InputError, unknown
 
 Array = NDArray[np.float64]
@@ -194,7 +194,7 @@ def _continuous(kind: str, numbers: list[float], low: float, high: float) -> Con
 
 def _numbers(kind: str, given: Any) -> list[float]:
     listed = list(given) if isinstance(given, list | tuple | range | np.ndarray) else []
-    numeric = all(isinstance(x, Real) and not isinstance(x, bool) for x in listed)
+    numeric = all(map(is_number, listed))
     fits = len(listed) > 0 if kind in ("choice", "dirichlet") else len(listed) == 2
     if not (numeric and fits and all(math.isfinite(x) for x in listed)):
         form = _TWO_NUMBERS[kind][0] if kind in _TWO_NUMBERS else "a list of numbers"

@@ -10,6 +10,7 @@ import secrets
 import numpy as np
 from numpy.typing import NDArray
 
+from abc_netid.checks import is_whole
 from abc_netid.compiled import inlined
 from abc_netid.errors import InputError
 
@@ -22,7 +23,7 @@ def checked_seed(seed: int | None) -> int:
     """The user's seed, or a fresh one that is short enough to type again."""
     if seed is None:
         return secrets.randbelow(2**31)
-    if isinstance(seed, bool) or not isinstance(seed, int | np.integer):
+    if not is_whole(seed):
         raise InputError(f"seed must be a whole number, not {seed!r}")
     if not 0 <= seed < SEED_LIMIT:
         raise InputError(f"seed must be from 0 to 2^63 - 1, not {seed}")

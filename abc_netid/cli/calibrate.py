@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from abc_netid.cli.config_options import Assignments, ConfigFile, Json, Out
+from abc_netid.cli.config_options import Assignments, ConfigFile, Json, Out, given_config
 from abc_netid.notes import note
 
 
@@ -17,10 +17,8 @@ def calibrate(
     as_json: Json = False,
 ) -> None:
     """Fit networks of known truth, and report coverage and error."""
-    from abc_netid.config.overrides import parse_assignments
-    from abc_netid.config.source import load_config
     from abc_netid.workflows.calibrate import calibrate
 
-    calibration = calibrate(load_config(config, parse_assignments(assignments)), out, truths=truths)
+    calibration = calibrate(given_config(config, assignments), out, truths=truths)
     print(json.dumps(calibration.results, indent=2) if as_json else calibration, flush=True)
     note(f"\nThe calibration is in {calibration.path}; open its report.html.")

@@ -1,13 +1,12 @@
 """`abc-netid dimension`."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Option
 
-from abc_netid.cli.signature_output import Json, Plot, Ratio, Rounding, Threads, show_signature
+from abc_netid.cli.signature_output import Json, Plot, Ratio, Rounding, Threads, show
 from abc_netid.errors import InputError
 
 _METRIC = (
@@ -85,13 +84,13 @@ def dimension(
         "threads": threads,
     }
     if validate and radius is not None:
-        _show(library.validate_dimension(data, radius, **how), as_json, plot)
+        show(library.validate_dimension(data, radius, **how), as_json, plot)
     elif one_scale:
-        _show(library.dimension_at(data, radius, neighbours=neighbours, **how), as_json, plot)
+        show(library.dimension_at(data, radius, neighbours=neighbours, **how), as_json, plot)
     elif compare:
-        _show(library.compare_dimensions(data, max_radius, **how), as_json, plot)
+        show(library.compare_dimensions(data, max_radius, **how), as_json, plot)
     else:
-        show_signature(library.point_signature(data, max_radius=max_radius, **how), as_json, plot)
+        show(library.point_signature(data, max_radius=max_radius, **how), as_json, plot)
 
 
 def _periods(text: str | None) -> int | list[int | None] | None:
@@ -102,11 +101,3 @@ def _periods(text: str | None) -> int | list[int | None] | None:
     except ValueError:
         raise InputError(f"--period takes whole numbers, as in 20 or 20,30, not {text!r}") from None
     return each if len(each) > 1 else each[0]
-
-
-def _show(result: Any, as_json: bool, plot: Path | None) -> None:
-    print(json.dumps(result.to_dict()) if as_json else result.to_text())
-    if plot is not None:
-        from abc_netid.report.dimension_plots import save_plot
-
-        save_plot(result, plot)

@@ -1,6 +1,6 @@
 import json
 
-from abc_netid.cli.config_options import Assignments, ConfigFile, Json, Out
+from abc_netid.cli.config_options import Assignments, ConfigFile, Json, Out, given_config
 from abc_netid.notes import note
 
 
@@ -8,12 +8,10 @@ def fit(
     config: ConfigFile, out: Out = None, assignments: Assignments = None, as_json: Json = False
 ) -> None:
     """Fit models to a network. Run it again to resume or extend."""
-    from abc_netid.config.overrides import parse_assignments
-    from abc_netid.config.source import load_config
     from abc_netid.store.table import answer_text
     from abc_netid.workflows.fit import fit
 
-    run = fit(load_config(config, parse_assignments(assignments)), out)
+    run = fit(given_config(config, assignments), out)
     note("")
     if as_json:
         note(answer_text(run.results))

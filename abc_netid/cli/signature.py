@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from abc_netid.cli.network_options import Columns, Format, LargestComponent, Nodes
-from abc_netid.cli.signature_output import Json, Plot, Ratio, Rounding, Threads, show_signature
+from abc_netid.cli.signature_output import Json, Plot, Ratio, Rounding, Threads, show
 
 
 def signature(
@@ -52,4 +52,4 @@ def signature(
         ratio=ratio,
         rounding=rounding,
     )
-    show_signature(found, as_json, plot)
+    show(found, as_json, plot)

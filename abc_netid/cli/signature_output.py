@@ -2,12 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
-
-if TYPE_CHECKING:
-    from abc_netid.i3d import Signature
 
 Plot = Annotated[
     Path | None, typer.Option("--plot", metavar="FILE", help="Save a plot: .png, .pdf or .svg.")
@@ -22,10 +19,10 @@ Threads = Annotated[
 ]
 
 
-def show_signature(signature: "Signature", as_json: bool, plot: Path | None) -> None:
+def show(result: Any, as_json: bool, plot: Path | None) -> None:
     """Print first, so that a plot that cannot be saved loses nothing."""
-    print(json.dumps(signature.to_dict()) if as_json else signature.to_text())
+    print(json.dumps(result.to_dict()) if as_json else result.to_text())
     if plot is not None:
-        from abc_netid.report.signature_plot import save_signature_plot
+        from abc_netid.report.dimension_plots import save_plot
 
-        save_signature_plot(signature, plot)
+        save_plot(result, plot)

@@ -1,16 +1,14 @@
-from abc_netid.cli.config_options import Assignments, ConfigFile, Out
+from abc_netid.cli.config_options import Assignments, ConfigFile, Out, given_config
 from abc_netid.errors import RunError
 from abc_netid.notes import note
 
 
 def sweep(config: ConfigFile, out: Out = None, assignments: Assignments = None) -> None:
     """Run a config's grid. Run it again to do what is missing."""
-    from abc_netid.config.overrides import parse_assignments
-    from abc_netid.config.source import load_config
     from abc_netid.workflows.status import sweep_status
     from abc_netid.workflows.sweep import sweep
 
-    done = sweep(load_config(config, parse_assignments(assignments)), out)
+    done = sweep(given_config(config, assignments), out)
     print(sweep_status(done), flush=True)
     note(f"\nThe table is {done.path / 'results.csv'}; open report.html beside it.")
     if failed := done.failed:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, StrictInt, field_validator, model_validator
 
+from abc_netid.config.numbers import Seconds
 from abc_netid.config.section import KeyProblem, Section
 
 QUEUES = ("slurm", "pbs", "sge", "lsf")
@@ -96,17 +97,7 @@ class ClusterConfig(Section):
     pbs: QueueConfig | None = None
     sge: QueueConfig | None = None
     lsf: QueueConfig | None = None
-    wait: Annotated[float, Field(gt=0)] | None = None
-
-    @field_validator("wait", mode="before")
-    @classmethod
-    def _duration(cls, wait: Any) -> Any:
-        from dask.utils import parse_timedelta
-
-        try:
-            return parse_timedelta(wait) if isinstance(wait, str) else wait
-        except (KeyError, IndexError, ValueError):
-            raise ValueError(f"give a time such as 90s, 10m or 2h, not {wait!r}") from None
+    wait: Seconds | None = None
 
     @field_validator("scheduler_file", mode="before")
     @classmethod

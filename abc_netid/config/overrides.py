@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
-from abc_netid.config.section import plain_name
+from abc_netid.checks import plain_name
 from abc_netid.config.text import parse_yaml
 from abc_netid.errors import InputError
 

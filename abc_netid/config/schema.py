@@ -1,43 +1,21 @@
 """The config's keys and their types. Models and summaries check their own settings later."""
 
 import math
-import re
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from abc_netid.checks import plain_name
 from abc_netid.config.cluster import ClusterConfig
-from abc_netid.config.section import KeyProblem, Section, plain_name
+from abc_netid.config.numbers import Number, Seconds, Whole
+from abc_netid.config.section import KeyProblem, Section
 from abc_netid.inference.schedule import DEFAULT_MIN_ACCEPTANCE_RATE, Limits
 
 MAX_PARTICLES = 1_000_000
 
-_SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
-_SECONDS |= {"h": 3600, "hr": 3600, "hour": 3600, "d": 86400, "day": 86400}
-_AMOUNT = r"(\d+\.?\d*|\.\d+)\s*([a-z]+?)s?\b\s*"
-
-
-def _seconds(given: Any) -> Any:
-    if not isinstance(given, str) or re.fullmatch(r"[\d.]+", given.strip()):
-        return given
-    text = re.sub(r"(?<=[a-z])(?=\d)", " ", given.strip().lower())
-    amounts = re.findall(_AMOUNT, text)
-    if "ms" in text or re.sub(_AMOUNT, "", text) or any(u not in _SECONDS for _, u in amounts):
-        raise ValueError(f"write a time as 90s, 10m or 1h30m, not {given!r}")
-    return sum(float(amount) * _SECONDS[unit] for amount, unit in amounts)
-
-
-def _not_true_or_false(given: Any) -> Any:
-    if isinstance(given, bool):
-        raise ValueError(f"this takes a number, not {str(given).lower()}")
-    return given
-
-
 _Word = BeforeValidator(plain_name)
-Whole = Annotated[int, BeforeValidator(_not_true_or_false)]
-Number = Annotated[float, BeforeValidator(_not_true_or_false)]
 Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
 
 
@@ -75,7 +53,7 @@ class SamplerConfig(Section):
     max_simulations: Annotated[Whole, Field(ge=1)] | None = None
     min_epsilon: Annotated[Number, Field(ge=0)] = 0.0
     min_acceptance_rate: Annotated[Number, Field(ge=0, le=1)] | None = None
-    max_time: Annotated[Number, BeforeValidator(_seconds), Field(gt=0)] | None = None
+    max_time: Seconds | None = None
     early_rejection: bool = True
 
     @model_validator(mode="after")
@@ -131,7 +109,7 @@ class Config(Section):
     network: NetworkConfig
     plugins: list[Any] = Field(default_factory=list)
     models: Named
-    summaries: Named = Field(default="signature", validate_default=True)  # type: ignore[assignment]
+    summaries: Named = Field(default="signature", validate_default=True)
     distance: Annotated[Literal["max", "euclidean", "adaptive", "learned"], _Word] = "max"
     sampler: SamplerConfig = SamplerConfig()
     adjust: Annotated[Literal["auto", "none"], _Word] = "auto"

@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from abc_netid.checks import plain_name
 from abc_netid.errors import unknown
 
 
@@ -13,11 +14,6 @@ class KeyProblem(ValueError):
     def __init__(self, key: Any, message: str):
         super().__init__(message)
         self.key = key
-
-
-def plain_name(name: Any) -> str:
-    """One of our own names, however it was typed: `Max-Time` is `max_time`."""
-    return str(name).strip().lower().replace("-", "_").replace(" ", "_")
 
 
 class Section(BaseModel):

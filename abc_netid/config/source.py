@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from abc_netid.checks import plain_name
 from abc_netid.config.overrides import with_overrides
 from abc_netid.config.schema import Config
-from abc_netid.config.section import KeyProblem, plain_name
+from abc_netid.config.section import KeyProblem
 from abc_netid.config.text import Keys, read_yaml
 from abc_netid.errors import InputError
 
@@ -84,8 +85,11 @@ class ConfigSource:
         return ": ".join(filter(None, [place, ".".join(names), message]))
 
 
+ConfigLike = str | PathLike | Mapping[str, Any] | ConfigSource
+
+
 def load_config(
-    config: str | PathLike | Mapping[str, Any] | ConfigSource,
+    config: ConfigLike,
     overrides: Mapping[str, Any] | None = None,
 ) -> ConfigSource:
     """A YAML file or a dict, unchecked until its `config` is asked for."""

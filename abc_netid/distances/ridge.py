@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+from abc_netid.distances.distance import Array
 
 _PENALTIES = 10.0 ** np.arange(-8, 2)
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from abc_netid.formats.text import at_line, shown
 from abc_netid.graph import MAX_EDGES, MAX_NODES
 from abc_netid.graph.numbering import Numbered, as_labels
+from abc_netid.notes import counted
 
 
 @dataclass
@@ -34,10 +35,6 @@ class Listing:
         self.directed = not np.array_equal(*keys)
         if not self.directed:
             self.pairs = upper
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def whole(cell: str, line: int, what: str) -> int:

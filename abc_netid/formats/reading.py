@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from abc_netid.checks import checked_count, checked_flag
 from abc_netid.errors import InputError, unknown
 from abc_netid.formats.detection import FORMATS, NETWORK_MEMBER, read_listing
-from abc_netid.formats.listing import Listing, counted
+from abc_netid.formats.listing import Listing
 from abc_netid.formats.text import as_path, naming
 from abc_netid.formats.unpacking import unpack
-from abc_netid.graph import Graph
-from abc_netid.graph.numbering import check_node_count, widen
-from abc_netid.notes import note
+from abc_netid.graph import MAX_NODES, Graph
+from abc_netid.graph.numbering import widen
+from abc_netid.notes import counted, note
 
 _TITLES = {
     "edgelist": "edge list",
@@ -77,9 +78,8 @@ def load_network(
     if ends and format in ("adjlist", "matrix", "biadjacency"):
         raise InputError(f"columns is for edge lists, not for the format {format}. Leave it out.")
     if nodes is not None:
-        check_node_count(nodes)
-    if not isinstance(largest_component, bool | np.bool_):
-        raise InputError(f"largest_component must be True or False, not {largest_component!r}.")
+        checked_count("nodes", nodes, most=MAX_NODES)
+    checked_flag("largest_component", largest_component)
     with naming(path):
         listing = read_listing(unpack(file, NETWORK_MEMBER), format, ends)
         if nodes is not None:

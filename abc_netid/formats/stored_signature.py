@@ -16,11 +16,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from abc_netid.checks import checked_count
 from abc_netid.errors import InputError
-from abc_netid.formats.tables import NUMBER, SAMPLE_ROWS, Row, text_table
+from abc_netid.formats.tables import NUMBER, SAMPLE_ROWS, Row, number_in, text_table
 from abc_netid.formats.text import at_line, decode, naming, shown
 from abc_netid.formats.unpacking import unpack
-from abc_netid.i3d import Signature, checked_count, inner_radii
+from abc_netid.i3d import Signature, inner_radii
 
 _LARGEST_FILE = 8 << 20  # the longest signature takes less, so a larger file is a network
 _JSON_KEY = re.compile(r'[^{}\[]*+\{[^{}]*"dimension"\s*:\s*\[')
@@ -131,7 +132,8 @@ def _layout(sample: list[Row]) -> tuple[int, dict[str, slice]] | None:
     if nothing_else or (len(lone) > len(rows) / 2 and any(map(_is_fraction, lone))):
         return line, {"dimension": slice(None)}
     beside_radii = all(
-        len(cells) in (2, 3) and _value(cells[0]) == radius for radius, cells in enumerate(rows, 1)
+        len(cells) in (2, 3) and number_in(cells[0]) == radius
+        for radius, cells in enumerate(rows, 1)
     )
     if beside_radii and any(_is_fraction(cells[1]) for cells in rows):
         place = first_cells.index(rows[0][0]) + 1
@@ -139,15 +141,11 @@ def _layout(sample: list[Row]) -> tuple[int, dict[str, slice]] | None:
     return None
 
 
-def _value(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
-
-
 def _is_fraction(cell: str) -> bool:
-    return (value := _value(cell)) is not None and not value.is_integer()
+    return (value := number_in(cell)) is not None and not value.is_integer()
 
 
 def _number(line: int, cell: str) -> float:
-    if (value := _value(cell)) is None:
+    if (value := number_in(cell)) is None:
         raise at_line(line, f"a signature needs one number here, not {shown(cell)}. Correct it.")
     return value

@@ -25,6 +25,11 @@ _TWO_NUMBERS = re.compile(r"\d++\s++\d++(\s|$)")
 _DECIMAL_COMMA_LAST = re.compile(r"[^\s,;]++ ++[^\s,;]++ ++-?\d++,\d++$")
 
 
+def number_in(cell: str) -> float | None:
+    """A cell's value, with a decimal point or comma; None if it is no number."""
+    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
+
+
 @dataclass(frozen=True)
 class Sheet:
     """Rows that are split already, as a workbook's are."""

@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import partial
@@ -14,6 +13,7 @@ from typing import IO, Any
 import numpy as np
 
 from abc_netid.errors import InputError
+from abc_netid.formats.drafts import replacing
 from abc_netid.formats.roster import spelled, write_roster
 from abc_netid.formats.text import as_path
 from abc_netid.graph import Graph, as_graph
@@ -57,20 +57,13 @@ def write_network(graph: Any, path: str | os.PathLike[str]) -> None:
     graph, file = as_graph(graph), as_path(path)
     if not graph.n_nodes:
         raise InputError(f"{path}: the graph has no nodes, so there is nothing to write.")
-    target = file.resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
-        with draft.open("xb") as raw:
+        with replacing(file.resolve()) as draft, draft.open("xb") as raw:
             module = _COMPRESSIONS.get(file.suffix.lower())
             with import_module(module).open(raw, "wb") if module else nullcontext(raw) as stream:
                 _write(graph, _suffix(file), stream)
-        if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
     except OSError as error:
         raise InputError(f"{path}: it cannot be written ({error.strerror}).") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _suffix(file: Path) -> str:

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from abc_netid.checks import checked_count
 from abc_netid.errors import InputError
 from abc_netid.graph.columns import is_attribute, named_ends
 from abc_netid.graph.core import MAX_NODES, Graph
 from abc_netid.graph.numbering import (
     Numbered,
     as_labels,
-    check_node_count,
     join_sides,
     number_integers,
     number_names,
@@ -37,7 +37,7 @@ def as_graph(source: Any, nodes: int | None = None) -> Graph:
     nodes, isolated ones included; with it, integer ids from 0 to nodes - 1 keep their numbers.
     """
     if nodes is not None:
-        check_node_count(nodes)
+        checked_count("nodes", nodes, most=MAX_NODES)
     if isinstance(source, Graph) and nodes in (None, source.n_nodes):
         return source
     if nodes is not None and _numbered_below(source, nodes):

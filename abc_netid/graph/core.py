@@ -27,6 +27,7 @@ class Graph:
     """
 
     __slots__ = ("_csr", "_edges", "_labels", "_n_nodes", "_pairs")
+    _edges: NDArray[np.int32] | None
 
     def __init__(self, n_nodes: int, edges: ArrayLike = (), labels: ArrayLike | None = None):
         pairs = np.asarray(edges)
@@ -58,7 +59,7 @@ class Graph:
         self._n_nodes = n_nodes
         self._pairs = pairs
         self._labels = labels
-        self._edges: NDArray[np.int32] | None = None
+        self._edges = None
         self._csr: tuple[NDArray[np.uint32], NDArray[np.uint32]] | None = None
 
     @property

@@ -8,14 +8,12 @@ gigabytes.
 
 import re
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from abc_netid.errors import InputError
-from abc_netid.graph.core import MAX_NODES
 
 Numbered = tuple[NDArray, NDArray]
 """Each node's label, and the edges' ends as node numbers."""
@@ -62,15 +60,6 @@ def number_names(names: Sequence[Any], codes: NDArray) -> Numbered:
     texts = labels.tolist()
     rank = {text: number for number, text in enumerate(sorted(set(texts)))}
     return np.array(list(rank), object), np.array([rank[text] for text in texts], np.int32)[codes]
-
-
-def check_node_count(nodes: object) -> None:
-    if (
-        isinstance(nodes, bool)
-        or not isinstance(nodes, Integral)
-        or not 0 < int(nodes) <= MAX_NODES
-    ):
-        raise InputError(f"nodes must be a whole number from 1 to {MAX_NODES:,}, not {nodes!r}.")
 
 
 def widen(labels: NDArray, pairs: NDArray, nodes: int, firsts: Sequence[int] = (0, 1)) -> Numbered:

@@ -1,9 +1,6 @@
 """The limit of large radii, where the ratio of the volumes is p = ratio ** d."""
 
 import math
-from numbers import Real
-
-from abc_netid.errors import InputError
 
 # The variance of d goes as (1 - p) / (p ln² p), which is least where ln p = 2 (p - 1).
 _BEST_SHARE = 0.2031878699799799
@@ -13,10 +10,6 @@ def continuum_dimension(alpha: float, beta: float, ratio: float) -> tuple[float,
     """The posterior mean and standard deviation of d, where p is Beta(alpha, beta)."""
     from scipy.special import digamma, polygamma
 
-    if not all(isinstance(value, Real) and value > 0 for value in (alpha, beta, ratio)):
-        raise InputError("alpha, beta and ratio must be numbers above 0")
-    if not ratio < 1:
-        raise InputError(f"ratio must be below 1, not {ratio!r}")
     scale = -math.log(ratio)
     mean = digamma(alpha + beta) - digamma(alpha)
     variance = polygamma(1, alpha) - polygamma(1, alpha + beta)
@@ -25,6 +18,4 @@ def continuum_dimension(alpha: float, beta: float, ratio: float) -> tuple[float,
 
 def best_ratio(dimension: float) -> float:
     """The inner radius over the outer one that gives the least variance: about 0.2 ** (1 / d)."""
-    if not isinstance(dimension, Real) or not dimension >= 0:
-        raise InputError(f"dimension must be a number from 0 up, not {dimension!r}")
     return _BEST_SHARE ** (1 / dimension) if dimension else 0.0

@@ -5,6 +5,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from abc_netid.checks import checked_count
 from abc_netid.errors import InputError, unknown
 
 DEFAULT_MAX_RADIUS = 50
@@ -14,18 +15,8 @@ RADIUS_LIMIT = 100_000
 _SHIFTS = {"floor": 1e-9, "nearest": 0.5 + 1e-9, "ceil": 1 - 1e-9}
 
 
-def checked_count(name: str, value: object, least: int = 1) -> int:
-    """A user's whole number, such as a number of threads."""
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
-        raise InputError(f"{name} must be a whole number, at least {least}, not {value!r}")
-    return int(value)
-
-
 def checked_radius(value: object, name: str = "max_radius") -> int:
-    radius = checked_count(name, value)
-    if radius > RADIUS_LIMIT:
-        raise InputError(f"{name} must be at most {RADIUS_LIMIT:,}, not {radius:,}")
-    return radius
+    return checked_count(name, value, most=RADIUS_LIMIT)
 
 
 def inner_radii(

@@ -72,7 +72,7 @@ class Signature:
 
     def plot(self, ax: Axes | None = None, **style: Any) -> Axes:
         """Draw the signature with a band of two errors each way. `style` goes to `Axes.plot`."""
-        from abc_netid.report.signature_plot import plot_signature
+        from abc_netid.report.dimension_plots import plot_signature
 
         return plot_signature(self, ax, **style)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from abc_netid.models.action_based import ActionBased
-from abc_netid.models.base import EDGES, Model, Parameter
+from abc_netid.models.base import Model, Parameter
 from abc_netid.models.erdos_renyi import ErdosRenyi
 from abc_netid.models.guided import SignatureGuided
 from abc_netid.models.planted_partition import PlantedPartition
@@ -22,4 +22,4 @@ BUILT_IN: Mapping[str, Model] = {
     )
 }
 
-__all__ = ["BUILT_IN", "EDGES", "Model", "Parameter"]
+__all__ = ["BUILT_IN", "Model", "Parameter"]

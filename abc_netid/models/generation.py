@@ -5,6 +5,7 @@ from os.path import isfile
 from pathlib import Path
 from typing import Any
 
+from abc_netid.checks import plain_name
 from abc_netid.errors import InputError, unknown
 from abc_netid.graph import Graph
 from abc_netid.models import BUILT_IN
@@ -15,15 +16,15 @@ from abc_netid.streams import checked_seed
 
 
 def find_model(model: str | Model, plugins: Mapping[str, Model] | None = None) -> Model:
-    """A built-in or plug-in model by its name, or the model itself."""
+    """A built-in or plug-in model by its name, however typed, or the model itself."""
     if isinstance(model, Model):
         return model
     known = {**BUILT_IN, **(plugins or {})}
     if not isinstance(model, str):
         raise InputError(f"model must be a name or a function under @model, not {model!r}")
-    if model not in known:
-        raise InputError(unknown("model", model, known))
-    return known[model]
+    if found := known.get(model) or known.get(plain_name(model)):
+        return found
+    raise InputError(unknown("model", model, known))
 
 
 def check_not_an_input(output: Path, inputs: Iterable[Any]) -> None:

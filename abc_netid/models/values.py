@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 
 from abc_netid.errors import InputError, unknown
 from abc_netid.graph import MAX_EDGES, MAX_NODES
-from abc_netid.machine import usable_memory
+from abc_netid.machine import lacks_memory, usable_memory
 from abc_netid.models.base import Model, Parameter, Values, given_network
 
 # Upper bounds on a generator's work arrays plus the graph, its sorted edges and its CSR form.
 _BYTES_PER_NODE = 128
 _BYTES_PER_EDGE = 80
-_SURELY_FITS = 2**27  # asking for the machine's memory is slow, so small graphs do not
-
 _SUM_TOLERANCE = 0.02  # shares typed as 0.33, 0.33, 0.33 are thirds
 _LARGEST_WHOLE = 2**62
 
@@ -34,11 +32,11 @@ def check_memory(nodes: int, edges: float, at_once: int = 1) -> None:
     if edges > MAX_EDGES:
         raise InputError(f"{size} passes the limit of {MAX_EDGES:,} edges; lower the density")
     needed = at_once * graph_bytes(nodes, edges)
-    if needed > _SURELY_FITS and needed > (usable := usable_memory()):
+    if lacks_memory(needed):
         copies = f" for {at_once} at once" if at_once > 1 else ""
         raise InputError(
             f"{size} needs up to {needed / 1e9:,.1f} GB of memory{copies}, and there is "
-            f"{usable / 1e9:,.1f} GB; lower the size or the density"
+            f"{usable_memory() / 1e9:,.1f} GB; lower the size or the density"
         )
 
 

@@ -2,15 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.i3d import checked_count
+from abc_netid.checks import checked_threads
 from abc_netid.machine import usable_cores
-from abc_netid.notes import progress
+from abc_netid.threads import in_threads
 
 Integers = NDArray[np.int64]
 Result = TypeVar("Result")
@@ -32,7 +31,7 @@ class Balls(ABC):
     """How far a search for neighbours may go."""
 
     def __init__(self, threads: int | None):
-        self.threads = usable_cores() if threads is None else checked_count("threads", threads)
+        self.threads = checked_threads(threads)
 
     def check_radius(self, radius: int) -> None:  # noqa: B027
         """Refuse a user's radius that cannot be served, or warn of one that misleads."""
@@ -51,14 +50,10 @@ class Balls(ABC):
 
     def over_blocks(self, work: Callable[[int], Result]) -> list[Result]:
         """`work` on every block, in order, with progress."""
-        results = []
-        threads = min(self.threads, usable_cores(), self.n_blocks)
-        pool = ThreadPoolExecutor(threads)
-        try:
-            with progress() as show:
-                for result in (pool.map if threads > 1 else map)(work, range(self.n_blocks)):
-                    results.append(result)
-                    show(f"Counting neighbours: {len(results) / self.n_blocks:.0%}")
-        finally:
-            pool.shutdown(cancel_futures=True)
-        return results
+        count = self.n_blocks
+        if count == 1:
+            return [work(0)]
+        threads = min(self.threads, usable_cores(), count)
+        return in_threads(
+            work, range(count), threads, lambda done: f"Counting neighbours: {done / count:.0%}"
+        )

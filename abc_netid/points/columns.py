@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from abc_netid.errors import InputError
 from abc_netid.formats.points_header import MISSING
-from abc_netid.formats.tables import NUMBER
+from abc_netid.formats.tables import number_in
 from abc_netid.formats.text import shown
 
 LARGEST = 10**12
@@ -172,8 +172,8 @@ class Column:
 
 def _number(value: Any) -> float:
     if isinstance(value, str):
-        text = value.strip().replace("−", "-")
-        return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else math.nan
+        number = number_in(value.strip().replace("−", "-"))
+        return math.nan if number is None else number
     try:
         return float(value) if isinstance(value, Real | np.bool_) else math.nan
     except OverflowError:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from abc_netid.checks import checked_flag
 from abc_netid.errors import InputError, unknown
 from abc_netid.formats.points import Table, read_point_file
 from abc_netid.formats.text import naming
@@ -63,9 +64,8 @@ def as_points(
     if metric is not None and (not isinstance(metric, str) or metric.lower() not in METRICS):
         raise InputError(unknown("metric", metric, METRICS))
     metric = metric and metric.lower()
-    for name in ("header", "match_case"):
-        if not isinstance(options[name], bool | None):
-            raise InputError(f"{name} must be True or False, not {options[name]!r}")
+    header = None if header is None else checked_flag("header", header)
+    match_case = None if match_case is None else checked_flag("match_case", match_case)
 
     from_file = isinstance(source, str | os.PathLike)
     with naming(source) if from_file else nullcontext():

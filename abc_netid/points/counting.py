@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from abc_netid.checks import checked_flag
 from abc_netid.errors import InputError
 from abc_netid.notes import note, progress
 from abc_netid.points.balls import Balls, Integers
@@ -42,10 +43,8 @@ class PointBalls(Balls):
 
     def __init__(self, points: Points, repeats: bool, threads: int | None):
         super().__init__(threads)
-        if not isinstance(repeats, bool | np.bool_):
-            raise InputError(f"repeats must be True or False, not {repeats!r}")
         self._space = space = points.space
-        self.centre = bool(repeats)
+        self.centre = checked_flag("repeats", repeats)
         self.size, self.details = {"points": points.n_points}, {"metric": space.metric}
         self.weights, self.n_blocks = space.weights, space.n_blocks
         wraps_after = RADIUS_LIMIT if space.wraps_after is None else space.wraps_after

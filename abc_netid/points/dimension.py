@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from abc_netid.checks import checked_count
 from abc_netid.errors import InputError
 from abc_netid.graph import Graph, as_graph
-from abc_netid.i3d import DEFAULT_MAX_RADIUS, Signature, checked_count, checked_radius, inner_radii
+from abc_netid.i3d import DEFAULT_MAX_RADIUS, Signature, checked_radius, inner_radii
 from abc_netid.i3d.comparators import Comparison
 from abc_netid.i3d.posterior import Counts, Estimate, checked_prior
 from abc_netid.i3d.validation import Validation

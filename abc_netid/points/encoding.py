@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from abc_netid.checks import is_whole
 from abc_netid.errors import InputError
 from abc_netid.notes import note
+from abc_netid.points.balls import Integers
 from abc_netid.points.columns import LARGEST, Column
 from abc_netid.points.kernels import BLOCK
-from abc_netid.points.spaces import Edit, Hamming, Integers, Manhattan, Precomputed, Space, span
+from abc_netid.points.spaces import Edit, Hamming, Manhattan, Precomputed, Space, span
 
 MOST_POINTS = 10**9
 """With repeats. The number of pairs then fits in 64 bits."""
@@ -64,8 +66,7 @@ def multiplicities(weights: Any, n_rows: int) -> Integers:
 def _periods(period: Any, columns: list[Column], coordinates: Integers) -> Integers:
     each = list(period) if np.iterable(period) else [period] * len(columns)
     if len(each) != len(columns) or not all(
-        value is None or (isinstance(value, int | np.integer) and 2 <= value <= LARGEST)
-        for value in each
+        value is None or (is_whole(value) and 2 <= value <= LARGEST) for value in each
     ):
         raise InputError(
             "period must be a whole number from 2 up, or a list with one for each of the "

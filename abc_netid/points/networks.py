@@ -10,7 +10,7 @@ from abc_netid.errors import InputError
 from abc_netid.graph import Graph
 from abc_netid.points.balls import Balls, Integers
 from abc_netid.points.kernels import BLOCK
-from abc_netid.summaries.ball_counts import ball_counts, ball_sizes
+from abc_netid.summaries.ball_counts import ball_counts, ball_sizes, extended
 
 
 class NetworkBalls(Balls):
@@ -30,7 +30,7 @@ class NetworkBalls(Balls):
 
     def totals(self, max_radius: int) -> Integers:
         counts = ball_counts(self._graph, max_radius, threads=self.threads)
-        return np.pad(counts, (0, max_radius + 1 - len(counts)), "edge")
+        return extended(counts, max_radius + 1)
 
     def sizes(self, block: int, max_radius: int) -> Integers:
         nodes = np.arange(block * BLOCK, min((block + 1) * BLOCK, self._graph.n_nodes))

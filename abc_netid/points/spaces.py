@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from abc_netid.points import kernels
+from abc_netid.points.balls import Integers
 from abc_netid.points.kernels import BLOCK, FAR, Distances
-
-Integers = NDArray[np.int64]
 
 
 class Space(ABC):

@@ -1,4 +1,4 @@
-"""Figures of a dimension's posterior, of the validation test, and of the three estimators."""
+"""Figures of a dimension: the signature, a posterior, the validation and the three estimators."""
 
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,33 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, ScalarFormatter
 
 from abc_netid.errors import InputError
+from abc_netid.i3d import Signature
 from abc_netid.i3d.comparators import Comparison
 from abc_netid.i3d.posterior import Estimate
 from abc_netid.i3d.validation import Validation
 
 _FIGURE: dict[str, Any] = {"figsize": (6.0, 3.8), "layout": "constrained"}
+_MOST_MARKERS = 60
+_FORMATS = {"png", "pdf", "svg", "eps", "jpg", "jpeg", "tif", "tiff", "webp"}
+
+
+def plot_signature(signature: Signature, ax: Axes | None = None, **style: Any) -> Axes:
+    """Dimension against radius, with a band of two errors each way, on `ax` or a new figure."""
+    ax = _axes(ax)
+    radius, dimension, band = signature.radius, signature.dimension, 2 * signature.error
+    marker = "." if len(radius) <= _MOST_MARKERS else ""
+    (line,) = ax.plot(radius, dimension, **{"marker": marker, **style})
+    lower, upper = (dimension - band).clip(0), dimension + band
+    ax.fill_between(radius, lower, upper, color=line.get_color(), alpha=0.25, linewidth=0)
+    # Not a fixed limit, so that the axes still grow when another signature is drawn on them.
+    ax.update_datalim([(radius[0], 0)])
+    line.sticky_edges.y.append(0)
+    ax.autoscale_view()
+    ax.xaxis.set_major_locator(
+        MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+    )
+    ax.set(xlabel="Radius $R$", ylabel="Intrinsic dimension $d$")
+    return ax
 
 
 def plot_posterior(estimate: Estimate, ax: Axes | None = None) -> Axes:
@@ -63,14 +85,16 @@ def plot_comparison(comparison: Comparison, ax: Axes | None = None, **style: Any
     return ax
 
 
-def save_plot(result: Estimate | Validation | Comparison, path: Path) -> None:
+def save_plot(result: Signature | Estimate | Validation, path: Path) -> None:
     """Write a result's figure in the format that the file's suffix names."""
+    if path.suffix[1:].lower() not in _FORMATS:
+        raise InputError(f"{path}: end the plot's name with its format, such as .png, .pdf or .svg")
     figure = Figure(**_FIGURE)
-    result.plot(figure.subplots())
+    ax = result.plot(figure.subplots())
+    if type(result) is Signature:
+        ax.set_title(result.subject)
     try:
-        figure.savefig(path, dpi=200, format=path.suffix[1:] or "none")
-    except ValueError:
-        raise InputError(f"{path}: a plot's name ends in .png, .pdf or .svg") from None
+        figure.savefig(path, dpi=200)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}. Choose another path.") from None
 

@@ -19,8 +19,8 @@ from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 
+from abc_netid.formats.drafts import replacing
 from abc_netid.report.style import GREY, INK
-from abc_netid.store.files import replacing
 
 THIRD, HALF, FULL = 3.0, 4.6, 9.4  # of a page's width, in inches
 

@@ -9,9 +9,9 @@ from abc_netid.report.check_plots import LONGEST_ENTRY, largest_gaps
 from abc_netid.report.page import Block, Page, Section, setup_section
 from abc_netid.report.panel import FULL, HALF, Panel, drawing, label_room
 from abc_netid.report.run_plots import RunPlots
-from abc_netid.report.sampler_plots import PROGRESS, ranked
+from abc_netid.report.sampler_plots import PROGRESS
 from abc_netid.report.style import widest
-from abc_netid.store.answer import findings, headline, posterior_text, probability_text
+from abc_netid.store.answer import findings, headline, posterior_text, probability_text, ranked
 from abc_netid.store.run import Run
 
 _LEAST_PROBABILITY_DRAWN = 0.01

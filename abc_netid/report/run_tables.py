@@ -2,8 +2,14 @@
 
 from abc_netid.report.check_plots import bands, checked, gaps
 from abc_netid.report.page import Block, Page, Section, Table
-from abc_netid.report.sampler_plots import ranked
-from abc_netid.store.answer import Results, findings, headline, posterior_text, probability_text
+from abc_netid.store.answer import (
+    Results,
+    findings,
+    headline,
+    posterior_text,
+    probability_text,
+    ranked,
+)
 from abc_netid.store.run import Run
 from abc_netid.store.table import number_text
 

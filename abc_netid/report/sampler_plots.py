@@ -11,7 +11,7 @@ from abc_netid.priors import Array
 from abc_netid.report import style
 from abc_netid.report.marginal import Marginal
 from abc_netid.report.style import BAND_SHARES, BLUE, GREY, PALETTE, literal, number_ticks
-from abc_netid.store.answer import Results, probability_text
+from abc_netid.store.answer import Results, probability_text, ranked
 from abc_netid.store.run import Run
 
 # Each quantity's name, and the sampler's setting that is marked beside it.
@@ -22,10 +22,6 @@ PROGRESS = {
 }
 
 _PRIOR_DRAWS = 1000
-
-
-def ranked(results: Results) -> list[str]:
-    return sorted(results["models"], key=lambda label: -results["models"][label]["probability"])
 
 
 def draw_probabilities(ax: Axes, results: Results) -> None:

@@ -106,8 +106,8 @@ def intervals(ax: Axes, places: NDArray, quantiles: NDArray, prefix: str = "") -
     ax.plot(ends.ravel(), quantiles[2].repeat(3), color=BLUE, solid_capstyle="butt")
 
 
-def legend(ax: Axes, handles: Sequence[Any] | None = None, **options: Any) -> None:
-    ax.legend(handles=handles, edgecolor="none", fontsize="small", handlelength=1.5, **options)
+def legend(ax: Axes, **options: Any) -> None:
+    ax.legend(edgecolor="none", fontsize="small", handlelength=1.5, **options)
 
 
 def _tick_text(x: float, _: int) -> str:

@@ -6,6 +6,7 @@ from itertools import islice
 
 import pandas as pd
 
+from abc_netid.notes import counted
 from abc_netid.report import sweep_plots as plots
 from abc_netid.report.page import Block, Code, Page, Section, Table
 from abc_netid.report.panel import HALF, Panel, label_room
@@ -46,7 +47,7 @@ def _fit_findings(done: pd.DataFrame) -> Iterator[Finding]:
     answers = done.drop_duplicates("cell")["answer"].str.split("; ").explode()
     for answer, count in answers.value_counts().items():
         alarm = None if answer == "fits" else str(answer)
-        yield Finding(alarm, f"{str(answer).capitalize()}: {count:,} cell{'s' * (count > 1)}.")
+        yield Finding(alarm, f"{str(answer).capitalize()}: {counted(count, 'cell')}.")
     truth = pd.to_numeric(done["truth"], errors="coerce")
     if known := int(truth.notna().sum()):
         held = int(truth.between(done["q025"], done["q975"]).sum())

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from abc_netid.notes import counted
+
 Results = dict[str, Any]  # summary.json
+ESTIMATES = ["mean", "sd", "median", "q025", "q975"]  # of each parameter
 
 _COLLAPSED_SHARE = 0.1
 _FEW_PARTICLES = 30
@@ -39,6 +42,11 @@ def findings(results: Results) -> list[Finding]:
 def headline(results: Results) -> str:
     alarms = dict.fromkeys(finding.alarm for finding in findings(results) if finding.alarm)
     return "; ".join(alarms).upper() if alarms else "FITS"
+
+
+def ranked(results: Results) -> list[str]:
+    """The models' labels, the most probable first."""
+    return sorted(results["models"], key=lambda label: -results["models"][label]["probability"])
 
 
 def probability_text(results: Results, label: str) -> str:
@@ -110,7 +118,7 @@ def _check(results: Results) -> list[Finding]:
 def _ending(results: Results) -> Finding:
     reason, generations = results["stop_reason"], results["generations"]
     effort = (
-        f"{generations} generation{'s' * (generations != 1)} and {results['simulations']:,} "
+        f"{counted(generations, 'generation')} and {results['simulations']:,} "
         f"simulations, at ε = {results['epsilon']:.3g}"
     )
     if results["converged"]:
@@ -144,7 +152,7 @@ def _sample_faults(results: Results) -> list[Finding]:
 
 
 def _winner(results: Results) -> Finding:
-    label = max(results["models"], key=lambda label: results["models"][label]["probability"])
+    label = ranked(results)[0]
     best = "least bad" if results["fit_check"]["verdict"] == "misfit" else "most probable"
     probability = probability_text(results, label)
     return Finding(None, f"The {best} model is {label} ({probability}). {results['comparison']}")

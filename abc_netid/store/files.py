@@ -1,27 +1,15 @@
-"""Writing a file so that a reader, or a crash, sees all of it or none of it."""
+"""Text, JSON and CSV files, each written whole or not at all."""
 
 import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from abc_netid.formats.drafts import replacing
 
 if TYPE_CHECKING:
     import pandas
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A path to write to, with the same extension, which takes `path`'s place when done."""
-    draft = path.with_name(f".draft-{os.getpid()}-{path.name}")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

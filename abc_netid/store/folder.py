@@ -1,7 +1,7 @@
 """What a run folder holds, whose run it is, and who may write to it."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,9 @@ from filelock import FileLock, Timeout
 from abc_netid.config.text import dump_yaml, read_yaml
 from abc_netid.errors import InputError
 from abc_netid.formats import load_network, write_network
+from abc_netid.formats.drafts import DRAFT_PREFIX
 from abc_netid.graph import Graph
+from abc_netid.inference import database
 from abc_netid.store.files import write_text
 
 FORMAT_VERSION = 1
@@ -93,7 +95,7 @@ def is_vacant(folder: Path) -> bool:
         return not folder.exists()
     names = {path.name for path in folder.iterdir()}
     ours = all(
-        name in (LOCK, PLUGINS) or name.endswith(".npz") or name.startswith(".draft-")
+        name in (LOCK, PLUGINS) or name.endswith(".npz") or name.startswith(DRAFT_PREFIX)
         for name in names
     )
     return not names or (LOCK in names and ours and PREDICTIVE not in names)
@@ -108,6 +110,19 @@ def stored_config(folder: Path) -> dict[str, Any] | None:
     if isinstance(config, dict) and all(isinstance(config.get(key), dict) for key in written):
         return config if "origin" in config["network"] and "calibrate" not in config else None
     return None
+
+
+def stored_generations(folder: Path) -> list[tuple[int, float, int, float]]:
+    """Each finished generation's t, ε, simulations and seconds."""
+    if not (folder / HISTORY).is_file():
+        return []
+    with closing(database.connect(folder / HISTORY)) as db:
+        return database.overview(db)
+
+
+def limits_of(config: dict[str, Any]) -> dict[str, Any]:
+    """How far a filled-in config lets its run go."""
+    return {limit: config["sampler"].get(limit) for limit in LIMITS}
 
 
 def _identity(config: dict[str, Any], asked: dict[str, Any] | None = None) -> dict[str, Any]:

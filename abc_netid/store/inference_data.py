@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from abc_netid.checks import checked_count
 from abc_netid.errors import InputError
 from abc_netid.streams import checked_seed
 
@@ -25,9 +26,8 @@ def to_arviz(run: "Run", label: str, adjusted: bool, draws: int | None, seed: in
     table, model = run.posterior(label, adjusted=adjusted), run.results["models"][label]
     if not model["parameters"]:
         raise InputError(f"{label} has no free parameter, so it has no posterior to export")
-    if draws is not None and (not isinstance(draws, int | np.integer) or draws < 1):
-        raise InputError(f"draws must be a whole number from 1 up, not {draws!r}")
-    rows = evenly_resampled(table["weight"].to_numpy(), draws or len(table))
+    count = len(table) if draws is None else checked_count("draws", draws)
+    rows = evenly_resampled(table["weight"].to_numpy(), count)
     # Shuffled, or ArviZ would take the repeats for a chain that sticks.
     drawn = table.iloc[np.random.default_rng(checked_seed(seed)).permutation(rows)]
 

@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 
 from abc_netid import __version__
+from abc_netid.formats.drafts import replacing
+from abc_netid.graph import Graph
 from abc_netid.inference import database
 from abc_netid.inference.candidate import Candidate
 from abc_netid.inference.conclusion import Conclusion
@@ -20,16 +22,26 @@ from abc_netid.inference.fit_check import Check, check
 from abc_netid.inference.generation import effective_sample_size
 from abc_netid.priors import Array
 from abc_netid.simulation.simulator import Simulator
-from abc_netid.store.files import replacing, write_csv
-from abc_netid.store.folder import HISTORY, POSTERIOR, PREDICTIVE, UNADJUSTED
+from abc_netid.store.files import write_csv
+from abc_netid.store.folder import FORMAT_VERSION, HISTORY, POSTERIOR, PREDICTIVE, UNADJUSTED
 
 _LIBRARIES = ("pyabc", "numpy", "scipy", "numba", "pandas", "networkx", "distributed")
 
 
 @cache
-def versions() -> dict[str, str]:
+def _versions() -> dict[str, str]:
     own = {"abc_netid": __version__, "python": platform.python_version()}
     return own | {name: version(name) for name in _LIBRARIES}
+
+
+def provenance(seed: int, network: Graph, **about_network: Any) -> dict[str, Any]:
+    """The keys that open a fit's results and a calibration's."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "seed": seed,
+        "versions": _versions(),
+        "network": {"nodes": network.n_nodes, "edges": network.n_edges, **about_network},
+    }
 
 
 def write_samples(

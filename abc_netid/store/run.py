@@ -20,6 +20,7 @@ from abc_netid.graph import Graph
 from abc_netid.inference import database
 from abc_netid.inference.generation import effective_sample_size
 from abc_netid.store import folder as files
+from abc_netid.store.answer import ESTIMATES
 from abc_netid.store.inference_data import to_arviz
 from abc_netid.store.reading import read_csv, read_results, reading
 from abc_netid.store.table import closing_text
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from abc_netid.priors import Prior
     from abc_netid.report.run_plots import RunPlots
 
-_ESTIMATES = ["mean", "sd", "median", "q025", "q975"]
 _RESULTS = ("models", "fit_check", "network", "generations", "versions")
 
 
@@ -82,7 +82,7 @@ class Run:
             for name, estimates in (model["parameters"] or {None: {}}).items()
         ]
         truth = ["truth"] if any("truth" in row for row in rows) else []
-        table = pd.DataFrame(rows, columns=["model", "parameter", *_ESTIMATES, *truth, *about])
+        table = pd.DataFrame(rows, columns=["model", "parameter", *ESTIMATES, *truth, *about])
         return table.astype({"probability_error": float, "probability_bound": float})
 
     def posterior(self, model: str | None = None, *, adjusted: bool = True) -> pd.DataFrame:

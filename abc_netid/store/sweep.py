@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from abc_netid.errors import InputError
-from abc_netid.store.answer import headline
+from abc_netid.store.answer import ESTIMATES, headline
 from abc_netid.store.files import write_json
 from abc_netid.store.folder import FORMAT_VERSION, REPORT, SUMMARY
 
@@ -23,11 +23,10 @@ RESULTS = "results.csv"
 ERRORS = "errors"
 SAMPLES = "samples.npz"
 
-_ESTIMATES = ["mean", "sd", "median", "q025", "q975"]
-_FIT_COLUMNS = ["model", "parameter", *_ESTIMATES, "truth", "adjusted"]
+_FIT_COLUMNS = ["model", "parameter", *ESTIMATES, "truth", "adjusted"]
 _FIT_COLUMNS += ["probability", "probability_error", "probability_bound"]
 _FIT_COLUMNS += ["verdict", "p_value", "converged", "answer", "simulations"]
-_SURVEY_COLUMNS = ["summary", "entry", *_ESTIMATES, "graphs"]
+_SURVEY_COLUMNS = ["summary", "entry", *ESTIMATES, "graphs"]
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ class Sweep:
             rows += [about | row for row in (self._rows(cell) if status == "done" else [{}])]
         own = _FIT_COLUMNS if self.fits else _SURVEY_COLUMNS
         table = pandas.DataFrame(rows, columns=["cell", *self.keys, *own, "status", "error"])
-        fractions = [*_ESTIMATES, "probability", "probability_error", "probability_bound"]
+        fractions = [*ESTIMATES, "probability", "probability_error", "probability_bound"]
         types = dict.fromkeys(fractions, "float") | {"simulations": "Int64", "graphs": "Int64"}
         return table.astype({column: types[column] for column in own if column in types})
 

@@ -4,17 +4,23 @@ import math
 import textwrap
 from collections.abc import Sequence
 
-from abc_netid.store.answer import Results, findings, headline, posterior_text, probability_text
+from abc_netid.store.answer import (
+    Results,
+    findings,
+    headline,
+    posterior_text,
+    probability_text,
+    ranked,
+)
 
 
 def closing_text(results: Results) -> str:
     lines = [answer_text(results), ""]
     models = results["models"]
-    ranked = sorted(models, key=lambda label: -models[label]["probability"])
     if len(models) > 1:
-        rows = [[label, probability_text(results, label)] for label in ranked]
+        rows = [[label, probability_text(results, label)] for label in ranked(results)]
         lines += [*aligned(["model", "probability"], rows), ""]
-    for label in ranked:
+    for label in ranked(results):
         if parameters := models[label]["parameters"]:
             size = models[label]["effective_sample_size"]
             lines.append(f"{label} (effective size {size:,.0f}; {posterior_text(results, label)})")
@@ -47,10 +53,8 @@ def number_text(value: float | None, sd: float) -> str:
     return f"{value:.4g}" if decimals > 9 else f"{value:,.{max(int(decimals), 0)}f}"
 
 
-def aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    """Lines of a table, its first column to the left and the others to the right."""
+def aligned(header: Sequence[str], rows: Sequence[Sequence[str]], words: int = 1) -> list[str]:
+    """Lines of a table, its first `words` columns to the left and the others to the right."""
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    return [
-        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-        for row in (header, *rows)
-    ]
+    specs = [f"{'<' if place < words else '>'}{width}" for place, width in enumerate(widths)]
+    return ["  ".join(map(format, row, specs)).rstrip() for row in (header, *rows)]

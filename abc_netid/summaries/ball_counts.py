@@ -1,20 +1,15 @@
 """How many nodes lie within each distance: of every node together, or of some, one by one."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from abc_netid.graph import Graph
-from abc_netid.notes import progress
 from abc_netid.summaries.search.bits import WIDTH
 from abc_netid.summaries.search.bounds import UNBOUNDED, Bounds
 from abc_netid.summaries.search.pairs import SEARCHED, STOP, count_pairs
 from abc_netid.summaries.search.passes import room_for
 from abc_netid.summaries.search.sizes import count_sizes
-
-Result = TypeVar("Result")
+from abc_netid.threads import in_threads
 
 # Less work than the first would not repay starting threads. Less than the second is soon done, so
 # one thread alone needs no other to watch it.
@@ -57,8 +52,8 @@ def ball_counts(
         return count_pairs(indptr, indices, limit, UNBOUNDED, share, shares, controls[share], room)
 
     try:
-        counted = _in_threads(
-            count, range(shares), shares, lambda _: controls[:, SEARCHED].sum() / n_nodes
+        counted = in_threads(
+            count, range(shares), shares, lambda _: _searched(controls[:, SEARCHED].sum() / n_nodes)
         )
     finally:
         controls[:, STOP] = 1
@@ -103,7 +98,7 @@ def growing_sizes(
         return count(sources, bounds)
     step = WIDTH * min(-(-len(sources) // (WIDTH * threads)), _MOST_PASSES_IN_A_CALL)
     chunks = [sources[start : start + step] for start in range(0, len(sources), step)]
-    counted = _in_threads(count, chunks, threads, lambda done: done / len(chunks))
+    counted = in_threads(count, chunks, threads, lambda done: _searched(done / len(chunks)))
     length = max(map(len, counted))
     return np.hstack([extended(sizes, length) for sizes in counted])
 
@@ -117,18 +112,5 @@ def _is_quick(work: int, threads: int) -> bool:
     return work < (_WORK_FOR_THREADS if threads > 1 else _WORK_TO_WATCH)
 
 
-def _in_threads(
-    work: Callable[..., Result], items: Sequence, threads: int, share_done: Callable[[int], float]
-) -> list[Result]:
-    """Map `work` over `items`, while this thread shows progress and stays open to Ctrl-C."""
-    from concurrent.futures import ThreadPoolExecutor, wait
-
-    pool = ThreadPoolExecutor(threads)
-    try:
-        futures = [pool.submit(work, item) for item in items]
-        with progress() as show:
-            while (state := wait(futures, timeout=0.25)).not_done:
-                show(f"Searching: {share_done(len(state.done)):.0%} of the sources")
-        return [future.result() for future in futures]
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+def _searched(share: float) -> str:
+    return f"Searching: {share:.0%} of the sources"

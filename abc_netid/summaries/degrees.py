@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from abc_netid.checks import is_whole
 from abc_netid.compiled import kernel
 from abc_netid.errors import InputError
 from abc_netid.graph import MAX_NODES, Graph
@@ -62,8 +63,7 @@ class DegreesSummary(Summary):
 def _checked(setting: str, cuts: Any) -> NDArray[np.int64]:
     values = cuts.tolist() if isinstance(cuts, np.ndarray) else cuts
     if not isinstance(values, list | tuple | range) or not all(
-        isinstance(cut, int | np.integer) and not isinstance(cut, bool) and 1 <= cut <= MAX_NODES
-        for cut in values
+        is_whole(cut) and 1 <= cut <= MAX_NODES for cut in values
     ):
         raise InputError(
             f"{setting} must be a list of degrees from 1 up, such as [1, 2, 4], not {cuts!r}"

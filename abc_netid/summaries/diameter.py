@@ -13,8 +13,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from abc_netid.checks import checked_flag
 from abc_netid.compiled import inlined, kernel
-from abc_netid.errors import InputError
 from abc_netid.graph import Graph
 from abc_netid.summaries.ball_counts import ball_counts, growing_sizes
 from abc_netid.summaries.base import Summary, Vector
@@ -37,9 +37,8 @@ class DiameterSummary(Summary):
 
     @classmethod
     def for_network(cls, observed: Graph, exact: bool | None = None) -> Self:
-        if not isinstance(exact, bool | None):
-            raise InputError(f"exact must be true or false, not {exact!r}")
-        return cls(observed.n_nodes <= _MOST_NODES_FOR_PROOF if exact is None else exact)
+        small = observed.n_nodes <= _MOST_NODES_FOR_PROOF
+        return cls(small if exact is None else checked_flag("exact", exact))
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -6,9 +6,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from abc_netid.checks import checked_threads, is_whole
 from abc_netid.errors import InputError
 from abc_netid.graph import Graph, as_graph
-from abc_netid.i3d import DEFAULT_MAX_RADIUS, Signature, checked_count, checked_radius, inner_radii
+from abc_netid.i3d import DEFAULT_MAX_RADIUS, Signature, checked_radius, inner_radii
 from abc_netid.i3d.estimator import dimensions_by_radius
 from abc_netid.machine import usable_cores
 from abc_netid.notes import note
@@ -57,7 +58,7 @@ def signature(
         raise InputError("the network has no nodes, so it has no signature")
     limit = DEFAULT_MAX_RADIUS if max_radius is None else checked_radius(max_radius)
     inner = _inner_radii(limit, ratio, rounding)
-    threads = usable_cores() if threads is None else checked_count("threads", threads)
+    threads = checked_threads(threads)
     seed = None if seed is None else checked_seed(seed)
     chosen = _sources(graph, sources, _SOURCES, search_work(graph, graph.n_nodes) <= _EXACT_WORK)
     details: dict[str, Any] = {"sources": chosen, "ratio": float(ratio), "rounding": rounding}
@@ -158,7 +159,7 @@ def _sources(graph: Graph, asked: int | str | None, default: int, small: bool) -
         asked = ALL if small else default
     if isinstance(asked, str) and asked.lower() == ALL:
         return ALL
-    count = asked if isinstance(asked, int | np.integer) and asked is not True else 0
+    count = asked if is_whole(asked) else 0
     if count < max(min(_FEWEST_SOURCES, graph.n_nodes), 1):
         raise InputError(
             f'sources must be "all" or a whole number, at least {_FEWEST_SOURCES}, not {asked!r}'

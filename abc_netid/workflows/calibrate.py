@@ -16,6 +16,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from abc_netid.config.arguments import with_arguments
+from abc_netid.config.source import ConfigLike
 from abc_netid.errors import InputError, RunError
 from abc_netid.inference.acceptance import Simulated, all_of
 from abc_netid.inference.batches import Batcher
@@ -27,18 +29,12 @@ from abc_netid.notes import progress
 from abc_netid.priors import Array
 from abc_netid.store import folder as files
 from abc_netid.store.calibration import Calibration, write_calibration
-from abc_netid.store.results import versions
+from abc_netid.store.places import numbered_folders, writing
+from abc_netid.store.results import provenance
 from abc_netid.streams import SEED_LIMIT, checked_seed
 from abc_netid.workflows.cluster import open_pool
 from abc_netid.workflows.cluster.pool import DaskPool
-from abc_netid.workflows.fit import (
-    ConfigLike,
-    announce,
-    no_posterior,
-    numbered_folders,
-    with_arguments,
-    writing,
-)
+from abc_netid.workflows.fit import announce, no_posterior
 from abc_netid.workflows.problem import Problem, build_problem
 
 _TRUTH_STREAM = 2**32 + 1
@@ -77,12 +73,8 @@ def calibrate(
     ):
         fits, standings, shared = _fit_truths(problem, pool, seed)
         labels = [candidate.label for candidate in problem.candidates]
-        graph = problem.observed.graph
         results = {
-            "format_version": files.FORMAT_VERSION,
-            "seed": seed,
-            "versions": versions(),
-            "network": {"nodes": graph.n_nodes, "edges": graph.n_edges},
+            **provenance(seed, problem.observed.graph),
             "truths": len(fits),
             "simulations": int(fits["simulations"].sum()) - shared * (len(fits) - 1),
             "seconds": round(time.monotonic() - started, 3),

@@ -9,20 +9,19 @@ import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from numbers import Real
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
+from abc_netid.checks import is_number, plain_name
 from abc_netid.config.plugins import Plugins
-from abc_netid.config.section import plain_name
 from abc_netid.config.source import ConfigSource
 from abc_netid.errors import InputError, unknown
 from abc_netid.graph import Graph
 from abc_netid.inference.candidate import Candidate
 from abc_netid.machine import usable_cores
-from abc_netid.models import BUILT_IN, Model, Parameter
+from abc_netid.models import Model, Parameter, generation
 from abc_netid.models.plugin import PluginModel
 from abc_netid.models.values import check_memory, checked_value
 from abc_netid.priors import KINDS, Dirichlet, Prior, make_prior
@@ -47,12 +46,7 @@ class _Listed:
 
 
 def find_model(given: Any, plugins: Plugins) -> Model:
-    if isinstance(given, Model):
-        return given
-    known = {**BUILT_IN, **plugins.models}
-    if model := known.get(str(given)) or known.get(plain_name(given)):
-        return model
-    raise InputError(unknown("model", given, known))
+    return generation.find_model(given, plugins.models)
 
 
 def with_paths(source: ConfigSource, model: Model, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -174,9 +168,7 @@ def _prior(entry: _Listed, parameter: Parameter, value: Any) -> Prior | None:
 def _probabilities(given: list[Any]) -> list[float]:
     """Models with no `prior_probability` share equally what the others leave."""
     stated = [p for p in given if p is not None]
-    if not all(
-        isinstance(p, Real) and not isinstance(p, bool) and 0 < float(p) <= 1 for p in stated
-    ):
+    if not all(is_number(p) and 0 < p <= 1 for p in stated):
         raise InputError(f"each prior_probability must be above 0 and at most 1, not {stated}")
     total, unstated = math.fsum(stated), len(given) - len(stated)
     if not unstated:

@@ -1,19 +1,16 @@
 """A fit, from a config to a run folder: started afresh, resumed, or extended."""
 
 import math
-import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from abc_netid.config.source import ConfigSource, load_config
+from abc_netid.config.arguments import with_arguments
+from abc_netid.config.source import ConfigLike, ConfigSource
 from abc_netid.errors import InputError, RunError
-from abc_netid.inference import database
 from abc_netid.inference.batches import Batcher
 from abc_netid.inference.conclusion import conclude
 from abc_netid.inference.schedule import Ending
@@ -22,13 +19,12 @@ from abc_netid.notes import note, progress
 from abc_netid.simulation.pool import Pool
 from abc_netid.store import folder as files
 from abc_netid.store.files import write_json
-from abc_netid.store.results import check_results, model_results, versions, write_samples
+from abc_netid.store.places import numbered_folders, writing
+from abc_netid.store.results import check_results, model_results, provenance, write_samples
 from abc_netid.store.run import Run, load_run
 from abc_netid.streams import checked_seed
 from abc_netid.workflows.cluster import open_pool
 from abc_netid.workflows.problem import Problem, build_problem
-
-ConfigLike = str | PathLike | Mapping[str, Any] | ConfigSource
 
 
 def fit(
@@ -60,29 +56,6 @@ def fit(
         return run_fit(problem, folder, pool)
 
 
-def with_arguments(config: ConfigLike, network: Any, plugins: Iterable[Any]) -> ConfigSource:
-    """A config with what Python callers may pass beside it. Their paths are their own."""
-    source = load_config(config)
-    if isinstance(network, str | PathLike):
-        source = source.changed({"network": {"path": Path(network).absolute(), **_choice(source)}})
-    elif network is not None:
-        source = source.changed({"network": {"graph": network, **_choice(source)}})
-    plugins = [plugins] if callable(plugins) or isinstance(plugins, str | PathLike) else plugins
-    if added := [Path(p).absolute() if isinstance(p, str | PathLike) else p for p in plugins]:
-        listed = source.data.get("plugins") or []
-        source = source.changed(
-            {"plugins": [*(listed if isinstance(listed, list) else [listed]), *added]}
-        )
-    return source
-
-
-def _choice(source: ConfigSource) -> dict[str, Any]:
-    section = source.data.get("network")
-    return (
-        {"largest_component": section.get("largest_component")} if isinstance(section, dict) else {}
-    )
-
-
 def announce(problem: Problem) -> None:
     note(problem.observed.line)
     if problem.comparison:
@@ -92,11 +65,6 @@ def announce(problem: Problem) -> None:
     for measured in problem.fitted:
         if isinstance(sources := measured.summary.settings.get("sources"), int):
             note(f"Each {measured.summary.name} is estimated from {sources:,} sampled sources.")
-
-
-def numbered_folders(name: str) -> Iterator[Path]:
-    """runs/name, runs/name-2, and so on."""
-    return (Path("runs") / (f"{name}-{n}" if n > 1 else name) for n in count(1))
 
 
 def _default_folder(problem: Problem, source: ConfigSource) -> Path:
@@ -121,7 +89,7 @@ def finished_run(problem: Problem, folder: Path) -> Run | None:
 
 
 def _limits(problem: Problem) -> dict[str, Any]:
-    return {limit: problem.definition.config["sampler"][limit] for limit in files.LIMITS}
+    return files.limits_of(problem.definition.config)
 
 
 def run_fit(problem: Problem, out: Path, pool: Pool, quiet: bool = False) -> Run:
@@ -152,24 +120,7 @@ def run_fit(problem: Problem, out: Path, pool: Pool, quiet: bool = False) -> Run
 
 
 def finished_generations(folder: Path) -> int:
-    if not (folder / files.HISTORY).is_file():
-        return 0
-    with closing(database.connect(folder / files.HISTORY)) as db:
-        return len(database.overview(db))
-
-
-@contextmanager
-def writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        cause = getattr(error, "orig", error)  # SQLAlchemy wraps SQLite's errors
-        if not isinstance(cause, OSError | sqlite3.Error) or isinstance(cause, ConnectionError):
-            raise
-        raise RunError(
-            f"cannot write the run in {folder}: {getattr(cause, 'strerror', None) or cause}. "
-            "Its finished generations are kept; put that right and run it again to go on"
-        ) from None
+    return len(files.stored_generations(folder))
 
 
 def _infer(problem: Problem, config: dict[str, Any], folder: Path, pool: Pool, quiet: bool) -> Run:
@@ -191,10 +142,7 @@ def _infer(problem: Problem, config: dict[str, Any], folder: Path, pool: Pool, q
 
     graph, origin = problem.observed.graph, config["network"]["origin"]
     results = {
-        "format_version": files.FORMAT_VERSION,
-        "seed": sampler.seed,
-        "versions": versions(),
-        "network": {"nodes": graph.n_nodes, "edges": graph.n_edges, "origin": origin},
+        **provenance(sampler.seed, graph, origin=origin),
         "generations": last.t + 1,
         "simulations": ending.simulations,
         "epsilon": last.epsilon,

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from abc_netid.checks import checked_count
 from abc_netid.config.source import load_config
-from abc_netid.errors import InputError
 from abc_netid.graph import Graph
 from abc_netid.store.folder import CONFIG, PLUGINS
 from abc_netid.store.run import Run
@@ -17,8 +17,7 @@ def simulate_posterior(
     run: Run, count: int, label: str | None, seed: int | None, plugins: list[Any]
 ) -> list[Graph]:
     """Functions in `plugins` stand in for the folder's copies of them."""
-    if not isinstance(count, int | np.integer) or count < 0:
-        raise InputError(f"the number of networks must be a whole number, not {count!r}")
+    count = checked_count("the number of networks", count, least=0)
     replaced = {f"{PLUGINS}/{getattr(plugin, 'name', '')}.py" for plugin in plugins}
     kept = [file for file in run.config["plugins"] if file not in replaced]
     problem = build_problem(load_config(run.path / CONFIG, {"plugins": kept + plugins}))

@@ -4,13 +4,11 @@ import shlex
 import sqlite3
 import time
 from collections import Counter
-from contextlib import closing
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from abc_netid.errors import InputError
-from abc_netid.inference import database
 from abc_netid.store import folder as files
 from abc_netid.store.answer import headline
 from abc_netid.store.sweep import MANIFEST, Cell, Sweep, load_sweep, read_results
@@ -56,11 +54,11 @@ def _run_status(folder: Path) -> str:
 
     held, generations = _is_held(folder), _generations(folder)
     results = load_run(folder).results if not held and read_results(folder) else None
-    sampler = (files.stored_config(folder) or {})["sampler"]
+    config = files.stored_config(folder) or {}
     finished = (
         results is not None
         and (folder / files.REPORT).is_file()
-        and results["limits"] == {limit: sampler.get(limit) for limit in files.LIMITS}
+        and results["limits"] == files.limits_of(config)
     )
     lines = [f"{folder}: {_state(held, finished)}"]
     if generations:
@@ -69,7 +67,7 @@ def _run_status(folder: Path) -> str:
                 str(t),
                 f"{epsilon:.4g}",
                 f"{count:,}",
-                f"{sampler['particles'] / count:.1%}",
+                f"{config['sampler']['particles'] / count:.1%}",
                 f"{s:.1f}",
             ]
             for t, epsilon, count, s in generations
@@ -90,11 +88,8 @@ def _run_status(folder: Path) -> str:
 
 
 def _generations(folder: Path) -> list[tuple[int, float, int, float]]:
-    if not (folder / files.HISTORY).is_file():
-        return []
     try:
-        with closing(database.connect(folder / files.HISTORY)) as db:
-            return database.overview(db)
+        return files.stored_generations(folder)
     except sqlite3.Error as error:
         raise InputError(f"cannot read {folder / files.HISTORY}: {error}") from None
 
@@ -113,9 +108,8 @@ def sweep_status(sweep: Sweep) -> str:
         [state, *map(str, cell.values.values()), _remark(sweep, cell, state)]
         for cell, state in states[:_MOST_CELLS_LISTED]
     ]
-    table = [["state", *sweep.keys, ""], *rows]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+    header = ["state", *sweep.keys, ""]
+    lines += aligned(header, rows, words=len(header))
     if len(states) > len(rows):
         lines.append(f"... and {len(states) - len(rows):,} more")
     if held is False and not finished:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from abc_netid.checks import plain_name
 from abc_netid.config.plugins import Plugins
-from abc_netid.config.section import plain_name
 from abc_netid.config.source import ConfigSource
 from abc_netid.errors import InputError, unknown
 from abc_netid.graph import Graph

@@ -131,7 +131,7 @@ MISTAKES = [
     ),
     (ER + "summaries: {signature: {radius: 3}}\n", "Did you mean 'max_radius'?"),
     (ER + "sampler: {max_simulations: 10}\n", "cannot finish one generation"),
-    (ER + "sampler: {max_time: soon}\n", "write a time as"),
+    (ER + "sampler: {max_time: soon}\n", "give a time such as"),
     (ER + "sampler: {particles: many}\n", "sampler.particles: this must be a valid integer"),
     (ER + "distance: manhattan\n", "'euclidean'"),
     (ER + "plugins: [absent.py]\n", "cannot read the plug-in"),

@@ -97,6 +97,16 @@ def test_other_peoples_folders_are_left_alone():
     assert contents("mine") == {"config.yaml": b"mine"}
 
 
+def test_a_run_killed_while_writing_its_network_leaves_a_vacant_folder(monkeypatch):
+    vacant = []
+    monkeypatch.setattr(
+        "abc_netid.formats.writing._write", lambda *_: vacant.append(folder.is_vacant(Path("run")))
+    )
+    with folder.locked(Path("run")):
+        an.write_network(nx.path_graph(3), Path("run", folder.NETWORK))
+    assert vacant == [True]
+
+
 def test_with_no_folder_given_another_run_goes_beside_the_first():
     quick = sampler(max_generations=1)
     paths = [an.fit(quick | {"seed": seed}).path.name for seed in (1, 2, 1)]

@@ -157,7 +157,7 @@ def test_the_model_for_a_fit_is_quiet_and_holds_no_graph(capsys):
         ({"like": KARATE, "method": "grow"}, "Did you mean 'growth'"),
         ({"like": KARATE, "method": "rewiring", "beta": 1}, "beta is for the method growth"),
         ({"like": KARATE, "tolerance": 3}, "share from 0"),
-        ({"like": KARATE, "max_radius": 251}, "at most 250"),
+        ({"like": KARATE, "max_radius": 251}, "from 2 to 250"),
         ({"like": KARATE, "beta": -1}, "at least 0"),
         ({"like": [2.0, 3.0], "nodes": 100}, "needs a value for edges"),
         ({"like": [2.0, 3.0], "nodes": 100, "edges": 400}, "must be edges / nodes"),

@@ -107,7 +107,7 @@ class Empty(Model):
 @pytest.fixture
 def uninformed(monkeypatch):
     monkeypatch.setattr("abc_netid.workflows.summaries.BUILT_IN", {"noise": Noise})
-    monkeypatch.setattr("abc_netid.workflows.candidates.BUILT_IN", {"empty": Empty()})
+    monkeypatch.setattr("abc_netid.models.generation.BUILT_IN", {"empty": Empty()})
 
     def run(models):
         sampler = {"particles": 2000, "max_generations": 3}

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import abc_netid as an
-from abc_netid.models import BUILT_IN, values
+from abc_netid.models import BUILT_IN
 
 ER, PA, WS, PP = "erdos_renyi", "preferential_attachment", "watts_strogatz", "planted_partition"
 AB = "action_based"
@@ -107,7 +107,7 @@ def test_mistakes_are_named(model, given, message):
 
 
 def test_a_graph_too_big_for_memory_is_refused(monkeypatch):
-    monkeypatch.setattr(values, "usable_memory", lambda: 10**9)
+    monkeypatch.setattr("distributed.system.memory_limit", lambda: 10**9)
     with pytest.raises(an.InputError, match=r"there is 1\.0 GB"):
         an.generate(ER, nodes=10**6, edges=10**8)
 

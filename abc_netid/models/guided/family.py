@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from abc_netid.compiled import inlined, kernel
 from abc_netid.models.guided.draft import Draft, can_join, empty_draft, join, walk
 from abc_netid.models.guided.target import Target
+from abc_netid.models.hazards import exponential
 from abc_netid.streams import Stream, below, new_stream, uniform
 
 # A chord that finds no place is tried further afield, after so many failures.
@@ -74,18 +75,13 @@ def _by_weight(cumulative: NDArray[np.float64], stream: Stream, low: int, high: 
     return low
 
 
-@inlined
-def _exponential(stream: Stream) -> float:
-    return -math.log(1.0 - uniform(stream))
-
-
 @kernel
 def _draw(draft: Draft, shape: Shape, large: int, small: int, seed: int) -> None:
     nodes, edges, stream = len(draft.degree), len(draft.pairs), new_stream(seed)
     tree_weight, chord_weight = np.zeros(nodes + 1), np.zeros(nodes + 1)
     tree_degree, edge = np.zeros(nodes, np.int64), 0
     for node in range(nodes):
-        normal = math.sqrt(2 * _exponential(stream)) * math.cos(2 * math.pi * uniform(stream))
+        normal = math.sqrt(2 * exponential(stream)) * math.cos(2 * math.pi * uniform(stream))
         score = _WIDEST_SPREAD * normal
         tree_weight[node + 1] = tree_weight[node] + math.exp(shape.tree_hubs**2 * score)
         chord_weight[node + 1] = chord_weight[node] + math.exp(shape.chord_hubs**2 * score)
@@ -117,7 +113,7 @@ def _draw(draft: Draft, shape: Shape, large: int, small: int, seed: int) -> None
         elif far:
             v = _by_weight(chord_weight, stream, first, stop)
         else:
-            v = walk(tree, stream, u, 2 + int(_exponential(stream) * (extra_steps + failures / 4)))
+            v = walk(tree, stream, u, 2 + int(exponential(stream) * (extra_steps + failures / 4)))
         failures += 1
         if can_join(draft, u, v):
             join(draft, edge, u, v)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from abc_netid.checks import checked_count, is_number
 from abc_netid.errors import InputError, unknown
 from abc_netid.graph import Graph
-from abc_netid.i3d import DEFAULT_MAX_RADIUS, Signature, checked_count, inner_radii
-from abc_netid.machine import usable_memory
+from abc_netid.i3d import DEFAULT_MAX_RADIUS, Signature, inner_radii
+from abc_netid.machine import lacks_memory, usable_memory
 from abc_netid.models.base import EDGES, Model, Parameter, Values, given_network
 from abc_netid.models.guided.distances import LARGEST_RADIUS
 from abc_netid.models.guided.growth import MOVE_NAMES, grown
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 MAX_NODES, MAX_EDGES = 50_000, 1_000_000
 
-_SURELY_FITS = 2**29  # asking for the machine's memory is slow
 _TOLERANCE = 0.005
 _ONLY_FOR = {"beta": "growth", "mix": "growth", "tolerance": "rewiring"}
 _METHODS = ("rewiring", "growth")
@@ -44,8 +43,9 @@ def check_size(nodes: int, edges: int) -> None:
             f"{size}; its limit is {MAX_NODES:,} nodes and {MAX_EDGES:,} edges. "
             "Use a part of the network."
         )
-    if needed > _SURELY_FITS and needed > (usable := usable_memory()):
-        raise InputError(f"{size}, and there is {usable / 1e9:,.1f} GB. Use a larger machine.")
+    if lacks_memory(needed):
+        there = usable_memory() / 1e9
+        raise InputError(f"{size}, and there is {there:,.1f} GB. Use a larger machine.")
 
 
 class SignatureGuided(Model):
@@ -147,12 +147,10 @@ class SignatureGuided(Model):
                 raise InputError(f"{self.name}: {unknown('method', value, _METHODS)}")
             return value
         if name == "tolerance":
-            if isinstance(value, bool) or not (isinstance(value, Real) and 0 <= float(value) < 1):
+            if not (is_number(value) and 0 <= value < 1):
                 raise InputError(f"{label} must be a share from 0 to below 1, not {value!r}")
             return float(value)
-        if checked_count(label, value, 2) > LARGEST_RADIUS:
-            raise InputError(f"{label} must be at most {LARGEST_RADIUS}, not {value:,}")
-        return int(value)
+        return checked_count(label, value, 2, LARGEST_RADIUS)
 
     def parts(self, name: str, values: Values) -> list[str]:
         return list(MOVE_NAMES)

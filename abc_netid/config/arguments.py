@@ -1,0 +1,31 @@
+"""A config with what Python callers may pass beside it."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from abc_netid.config.source import ConfigLike, ConfigSource, load_config
+
+
+def with_arguments(config: ConfigLike, network: Any, plugins: Iterable[Any]) -> ConfigSource:
+    """Paths among the arguments start from the working directory, not from the config's."""
+    source = load_config(config)
+    if isinstance(network, str | PathLike):
+        source = source.changed({"network": {"path": Path(network).absolute(), **_choice(source)}})
+    elif network is not None:
+        source = source.changed({"network": {"graph": network, **_choice(source)}})
+    plugins = [plugins] if callable(plugins) or isinstance(plugins, str | PathLike) else plugins
+    if added := [Path(p).absolute() if isinstance(p, str | PathLike) else p for p in plugins]:
+        listed = source.data.get("plugins") or []
+        source = source.changed(
+            {"plugins": [*(listed if isinstance(listed, list) else [listed]), *added]}
+        )
+    return source
+
+
+def _choice(source: ConfigSource) -> dict[str, Any]:
+    section = source.data.get("network")
+    return (
+        {"largest_component": section.get("largest_component")} if isinstance(section, dict) else {}
+    )
