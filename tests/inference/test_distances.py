@@ -69,9 +69,9 @@ def test_ridge_agrees_with_least_squares_and_with_leaving_one_out():
     features = rng.standard_normal((60, 3)) * [1, 100, 0.01]
     targets = features @ [[1], [0.02], [50]] + 1e-3 * rng.standard_normal((60, 1))
     ridge = fit_ridge(features, targets, np.full(60, 1 / 60))
-    assert pytest.approx(
-        LinearRegression().fit(features, targets).coef_, rel=1e-3
-    ) == ridge.slopes.T
+    assert (
+        pytest.approx(LinearRegression().fit(features, targets).coef_, rel=1e-3) == ridge.slopes.T
+    )
     left_out = cross_val_predict(LinearRegression(), features, targets, cv=LeaveOneOut())
     assert ridge.residuals == pytest.approx(targets - left_out, abs=3e-4)
 
