@@ -50,6 +50,20 @@ def set_weight(tree: SumTree, item: int, weight: float) -> None:
 
 
 @inlined
+def has_room(tree: SumTree, items: int) -> bool:
+    return 2 * items <= len(tree)
+
+
+@inlined
+def widened(tree: SumTree) -> SumTree:
+    """The same weights, in a tree with room for four times as many."""
+    wider = np.zeros(4 * len(tree))
+    for item in range(len(tree) >> 1):
+        set_weight(wider, item, weight_of(tree, item))
+    return wider
+
+
+@inlined
 def draw_item(tree: SumTree, stream: Stream) -> int:
     """An item, in proportion to its weight. The total must be positive."""
     leaves = np.uint64(len(tree) >> 1)

@@ -68,6 +68,8 @@ def ws(edges, p, nodes=5):
         (PA, 6, {"m": 1, "gamma": 2}, pa(1, 2, nodes=6), pa(1, 1.7, nodes=6)),
         (PA, 7, {"m": 2, "gamma": 3.5}, pa(2, 3.5, nodes=7), pa(2, 3, nodes=7)),
         (PA, 6, {"edges": 7, "gamma": 2}, pa(1, 2, spare=2, nodes=6), pa(1, 1.5, spare=2, nodes=6)),
+        (PA, 7, {"m": 1, "gamma": 0.3}, pa(1, 0.3, nodes=7), pa(1, 0.6, nodes=7)),
+        (PA, 7, {"m": 1, "gamma": 2.6}, pa(1, 2.6, nodes=7), pa(1, 2.2, nodes=7)),
         (WS, 5, {"k": 2, "p": 0.2}, ws(5, 0.2), ws(5, 0.25)),
         (WS, 5, {"k": 2, "p": 1}, ws(5, 1), ws(5, 0.8)),
         (WS, 5, {"k": 3, "p": 0.3}, ws(7, 0.3), ws(7, 0.45)),
