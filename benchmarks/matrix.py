@@ -19,9 +19,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from generators import SEEDS
-from peers import SHORT_BUDGET, Copies, Race, generator_calls
+from peers import Copies, Race, generator_calls, quickest
 from sampled import grid
-from timing import best_seconds, print_table
+from timing import print_table
 
 import abc_netid as an
 from abc_netid.config.cluster import ClusterConfig
@@ -57,8 +57,10 @@ GRAPHS = {
     "roads": (None, grid),
     "chain": (None, lambda n: an.Graph(n, np.arange(n - 1)[:, None] + [0, 1])),
 }
-# Past these sizes, making the graph alone would take much of the time that the table has.
-MOST_NODES = {"dense": 100_000, "actions": 100_000, "guided": 10_000}
+# By default these stop short: the first has n^1.5 edges, and the second keeps n^2 distances.
+SIZES = (100, 10_000, 1_000_000)
+SMALLER_SIZES = {"dense": (100, 10_000), "guided": (100, 1000)}
+MOST_NODES = {"dense": 100_000, "guided": 10_000}
 NODES_IN_A_BATCH = 100_000
 JOBS = ("generate", *SUMMARIES, "command", "dask")
 
@@ -154,7 +156,7 @@ class Row:
         """A job's first call on each kind of graph loads the kernels, and is off the clock."""
         if self.first:
             call()
-        return best_seconds(call, SHORT_BUDGET)
+        return quickest(call)
 
     def _raced(self, job, ours, calls, estimate=False):
         self.theirs[job] = self.races[job].fastest(calls, self.nodes, max(self.patience, 2 * ours))
@@ -176,7 +178,8 @@ def rows(options, folder, pool):
         return [own[job]() if job in own else row.summary(job) for job in options.jobs]
 
     for name in options.graphs:
-        sizes = [n for n in sorted(options.nodes) if n <= MOST_NODES.get(name, n)]
+        sizes = sorted(options.nodes or SMALLER_SIZES.get(name, SIZES))
+        sizes = [nodes for nodes in sizes if nodes <= MOST_NODES.get(name, nodes)]
         races = defaultdict(Race)
         for nodes in sizes:
             row = Row(name, nodes, races, options.patience)
@@ -188,11 +191,13 @@ def parse_options():
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("--graphs", nargs="+", choices=GRAPHS, default=GRAPHS)
-    parser.add_argument("--nodes", nargs="+", type=int, default=[100, 10_000, 1_000_000])
+    parser.add_argument(
+        "--nodes", nargs="+", type=int, default=[], help="in place of the usual sizes"
+    )
     parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
     parser.add_argument("--patience", type=float, default=2, help="the seconds that a peer gets")
     options = parser.parse_args()
-    if min(options.nodes) < 100 or any(nodes % 10 for nodes in options.nodes):
+    if any(nodes < 100 or nodes % 10 for nodes in options.nodes):
         parser.error("--nodes takes multiples of 10, from 100 up")
     wanted = {*options.jobs, *(("generate", "signature") if "dask" in options.jobs else ())}
     options.jobs = [job for job in JOBS if job in wanted]

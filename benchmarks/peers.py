@@ -15,8 +15,8 @@ from timing import best_seconds
 
 from summaries import PEERS
 
-SHORT_BUDGET = 0.03  # seconds of repeats for each time, ours and theirs
-SLACK = 0.2  # seconds for those repeats, and for a process to start
+REPEATS_SECONDS = 0.015
+SLACK_SECONDS = 0.6  # for repeats, and for a process to start
 
 igraph.set_random_number_generator(None)
 nk.setNumberOfThreads(1)
@@ -69,10 +69,19 @@ class Copies:
 
     def calls(self, summary):
         """For each peer, a function that sets up its call."""
-        return {
+        calls = {
             "i": lambda: partial(IGRAPH[summary], self._igraph),
             "n": lambda: partial(NETWORKIT[summary], self._networkit),
         }
+        if summary == "signature" and self._graph.components().any():
+            del calls["n"]  # it takes only connected graphs
+        return calls
+
+
+def quickest(call):
+    """A short time is taken again, since one pause for garbage collection could be all of it."""
+    seconds = best_seconds(call, REPEATS_SECONDS)
+    return min(seconds, best_seconds(call, REPEATS_SECONDS)) if seconds < 0.25 else seconds
 
 
 def seconds_within(call, limit):
@@ -81,12 +90,12 @@ def seconds_within(call, limit):
 
     def timed():
         os.setpgid(0, 0)  # so that a script that it runs is stopped with it
-        seconds.value = best_seconds(call, SHORT_BUDGET)
+        seconds.value = quickest(call)
 
     child = multiprocessing.get_context("fork").Process(target=timed)
     child.start()
     try:
-        child.join(limit + SLACK)
+        child.join(limit + SLACK_SECONDS)
     finally:
         if stopped := child.is_alive():
             os.killpg(child.pid, signal.SIGKILL)
