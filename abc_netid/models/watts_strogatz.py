@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.compiled import kernel
+from abc_netid.compiled import inlined, kernel
 from abc_netid.graph import Graph
 from abc_netid.models.base import EDGES, Model, Parameter, Values
 from abc_netid.models.edge_set import (
@@ -17,13 +17,24 @@ from abc_netid.models.edge_set import (
 )
 from abc_netid.streams import below, new_stream, uniform
 
+_SPARSE = 8  # nodes for each shell, from which a guess at a non-neighbour is usually right
+
+
+@inlined
+def _in_shells(pairs: NDArray[np.int32], nodes: int, shells: int, u: int, v: int) -> bool:
+    """Whether u and v are linked by an edge of the first `shells` that has not moved."""
+    gap = v - u if v > u else v - u + nodes
+    if 2 * gap > nodes:
+        u, v, gap = v, u, nodes - gap
+    return gap <= shells and pairs[(gap - 1) * nodes + u, 1] == v
+
 
 @kernel
 def _rewired_ring(nodes: int, edges: int, p: float, seed: int) -> NDArray[np.int32]:
     """Shell s links each u to u + s; the last shell gets a random part of its edges.
 
     The edges to move are drawn first, which sizes the edge set, and the rest is constant time an
-    edge.
+    edge. The whole shells of a sparse ring stay out of the set: each has its place in `pairs`.
     """
     stream = new_stream(seed)
     pairs = np.empty((edges, 2), np.int32)
@@ -47,9 +58,10 @@ def _rewired_ring(nodes: int, edges: int, p: float, seed: int) -> NDArray[np.int
     if moves == 0:
         return pairs
 
-    linked = new_edge_set(nodes, edges + moves)
-    degree = np.zeros(nodes, np.int32)
-    for edge in range(edges):
+    whole = edges // nodes if _SPARSE * shell < nodes else 0
+    linked = new_edge_set(nodes, edges - whole * nodes + moves)
+    degree = np.full(nodes, 2 * whole, np.int32)
+    for edge in range(whole * nodes, edges):
         u, v = wide(pairs[edge, 0]), wide(pairs[edge, 1])
         add_edge(linked, u, v)
         degree[u] += 1
@@ -57,8 +69,12 @@ def _rewired_ring(nodes: int, edges: int, p: float, seed: int) -> NDArray[np.int
     for move in range(moves):
         u, v = wide(pairs[moving[move], 0]), wide(pairs[moving[move], 1])
         if degree[u] < nodes - 1:
-            target = random_non_neighbour(linked, nodes, u, wide(degree[u]), stream)
-            remove_edge(linked, u, v)
+            while True:
+                target = random_non_neighbour(linked, nodes, u, 0 if whole else degree[u], stream)
+                if not _in_shells(pairs, nodes, whole, u, target):
+                    break
+            if moving[move] >= whole * nodes:
+                remove_edge(linked, u, v)
             add_edge(linked, u, target)
             degree[v] -= 1
             degree[target] += 1
