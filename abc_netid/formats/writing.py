@@ -109,7 +109,7 @@ def _rows(template: str, pairs: np.ndarray, ids: np.ndarray | None = None) -> It
 def _edge_list(separator: str, graph: Graph) -> Iterator[str]:
     """Comments only where the edges alone would lose something, since some readers refuse them."""
     spellings = _spellings(graph)
-    isolated = len(np.unique(graph.edges)) < graph.n_nodes
+    isolated = not np.bincount(graph.edges.ravel(), minlength=graph.n_nodes).all()
     if spellings and (isolated or not _are_rising_numbers(graph.labels)):
         yield write_roster("#", spellings)
     elif isolated:
