@@ -31,6 +31,7 @@ class Narrator(Watcher):
 
     def __init__(self, sampler: Sampler, show: Callable[[str], None]):
         self._sampler, self._show, self._spent = sampler, show, 0
+        self._check_began: tuple[float, int] | None = None
 
     def starting(self, t: int, epsilon: float) -> Tick:
         started, sampler = time.monotonic(), self._sampler
@@ -43,8 +44,8 @@ class Narrator(Watcher):
                     f"generation {t}: ε {epsilon:.3g}, {accepted:,}/{sampler.particles:,} "
                     f"accepted ({accepted / simulations:.1%})"
                 )
-            left = self._simulations_left(simulations, accepted / simulations if t else 0.5)
-            self._show(f"{text}, {speed:,.0f}/s{self._forecast(left, speed)}")
+            left = self._simulations_left(t, simulations, accepted / simulations if t else 0.5)
+            self._show(f"{text}, {speed:,.0f}/s{_left(min(left / speed, sampler.limits.max_time))}")
 
         return tick
 
@@ -59,21 +60,24 @@ class Narrator(Watcher):
         )
 
     def checking(self, graphs: int) -> None:
-        self._show(f"fit check: {graphs} of {GRAPHS} networks")
+        since, before = self._check_began = self._check_began or (time.monotonic(), graphs)
+        each = (time.monotonic() - since) / (graphs - before) if graphs > before else 0
+        self._show(f"fit check: {graphs} of {GRAPHS} networks{_left(each * (GRAPHS - graphs))}")
 
-    def _simulations_left(self, simulations: int, rate: float) -> float:
+    def _simulations_left(self, t: int, simulations: int, rate: float) -> float:
         """If acceptance halves in each generation until it meets its floor."""
         sampler, limits = self._sampler, self._sampler.limits
         last = limits.most_proposals(sampler.particles)
         planned = last
         if not sampler.rejection and math.isfinite(last):
             size = min(sampler.particles / max(rate, 1e-9), last)
-            planned = size * (2 ** (math.floor(math.log2(last / size)) + 1) - 1) + last / 10
+            to_floor, allowed = math.floor(math.log2(last / size)) + 1, limits.max_generations - t
+            planned = size * (2 ** min(to_floor, allowed) - 1) + last / 10 * (allowed > to_floor)
         return min(planned, limits.max_simulations - self._spent) - simulations
 
-    def _forecast(self, simulations: float, speed: float) -> str:
-        seconds = min(simulations / speed, self._sampler.limits.max_time)
-        if not _WORTH_A_FORECAST_SECONDS < seconds < math.inf:
-            return ""
-        amount = f"{seconds / 60:.0f} min" if seconds > 90 else f"{round(seconds, -1):.0f} s"
-        return f", roughly {amount} left"
+
+def _left(seconds: float) -> str:
+    if not _WORTH_A_FORECAST_SECONDS < seconds < math.inf:
+        return ""
+    amount = f"{seconds / 60:.0f} min" if seconds > 90 else f"{round(seconds, -1):.0f} s"
+    return f", roughly {amount} left"
