@@ -60,7 +60,7 @@ def signature(
     inner = _inner_radii(limit, ratio, rounding)
     threads = checked_threads(threads)
     seed = None if seed is None else checked_seed(seed)
-    chosen = _sources(graph, sources, _SOURCES, search_work(graph, graph.n_nodes) <= _EXACT_WORK)
+    chosen = _sources(graph, sources, _SOURCES, sources is None and _is_affordable(graph))
     details: dict[str, Any] = {"sources": chosen, "ratio": float(ratio), "rounding": rounding}
 
     sample = None
@@ -168,10 +168,19 @@ def _sources(graph: Graph, asked: int | str | None, default: int, small: bool) -
     return ALL if count >= graph.n_nodes or graph.n_edges == 0 else count
 
 
+def _is_affordable(graph: Graph) -> bool:
+    """Whether to search from every node. A search never leaves its source's component."""
+    if search_work(graph, graph.n_nodes) <= _EXACT_WORK:
+        return True
+    components = graph.components()
+    nodes, ends = np.bincount(components), np.bincount(components, graph.degrees)
+    return bool((nodes * (nodes + ends)).sum() <= _EXACT_WORK)
+
+
 def _default_radius(graph: Graph) -> int:
     """The largest radius that `signature` gives by default, and the same one every time."""
     sample = None
-    if search_work(graph, graph.n_nodes) > _EXACT_WORK:
+    if not _is_affordable(graph):
         sample = sample_balls(graph, _SOURCES, DEFAULT_MAX_RADIUS, 0, usable_cores())
     counts = sample.counts() if sample else ball_counts(graph, DEFAULT_MAX_RADIUS, usable_cores())
     return max(len(counts) - 1, 1)

@@ -74,6 +74,13 @@ def test_a_large_network_is_sampled_unless_all_sources_are_asked_for(hubs, monke
         assert an.signature(hubs, sources=sources).details["sources"] == "all"
 
 
+def test_a_large_network_of_small_components_is_exact():
+    paths = 3 * np.arange(200_000)[:, None, None] + [[0, 1], [1, 2]]
+    found = an.signature(an.Graph(600_000, paths.reshape(-1, 2)))
+    assert found.details["sources"] == "all"
+    assert found.dimension == pytest.approx(an.signature(nx.path_graph(3)).dimension)
+
+
 @pytest.mark.parametrize(
     "graph",
     [
