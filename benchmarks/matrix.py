@@ -11,6 +11,7 @@ import argparse
 import compileall
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from contextlib import nullcontext
 from functools import partial
@@ -38,6 +39,7 @@ A cell has our time on one thread, then our speed against the faster of igraph (
 `>`: the peers were stopped unfinished, after {patience:g} s or twice our time, so the ratio is a lower bound.
 `–`: no peer was run, since it would take longer than that. A time alone: no peer has the model.
 `†`: ours is its default estimate at this size (sampled sources out to radius 50, or a lower bound on the diameter), and a peer's is exact. Other signatures go out to the diameter.
+Graphs: small-world is `watts_strogatz`, hubs `preferential_attachment`, communities `planted_partition`, components and dense `erdos_renyi` (mean degree 0.8 and √nodes), actions `action_based` and guided `signature_guided`; roads is a square grid, and chain a path.
 Command: a whole `abc-netid signature FILE` process, against a script that uses igraph.
 Dask: one simulation of a fit (a graph and its signature) on one worker, against the peers' best times for the two.
 """  # noqa: E501
@@ -57,21 +59,34 @@ GRAPHS = {
     "roads": (None, grid),
     "chain": (None, lambda n: an.Graph(n, np.arange(n - 1)[:, None] + [0, 1])),
 }
-# By default these stop short: the first has n^1.5 edges, and the second keeps n^2 distances.
-SIZES = (100, 10_000, 1_000_000)
-SMALLER_SIZES = {"dense": (100, 10_000), "guided": (100, 1000)}
+SIZES = (100, 5000, 1_000_000)
+# These stop short: the first has n^1.5 edges, and the second keeps n^2 distances.
+SMALLER_SIZES = {"dense": (100, 5000), "guided": (100, 1000)}
 MOST_NODES = {"dense": 100_000, "guided": 10_000}
-NODES_IN_A_BATCH = 100_000
+BATCH_SECONDS = 0.25  # as in a fit
 JOBS = ("generate", *SUMMARIES, "command", "dask")
+NEEDS = {"command": ["signature"], "dask": ["generate", "signature"]}  # for the peers' times
 
 IGRAPH_SCRIPT = """
-import sys, igraph
+import sys
+sys.modules["matplotlib"] = None  # igraph would spend most of its start on importing this
+import igraph
 print(igraph.Graph.Read_Edgelist(sys.argv[1], directed=False).path_length_hist(directed=False))
 """
 
 
 def run_python(*arguments):
     subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+
+
+def run_batch(pool, packed, count):
+    """The seconds for each simulation: as the driver sees them, and as the worker does."""
+    batch = np.zeros(count, np.intp), np.empty((count, 0)), np.arange(count)
+    start = time.perf_counter()
+    outcome = pool.submit(simulate, packed, *batch).result()
+    if outcome.failure:
+        raise RuntimeError(outcome.failure)
+    return (time.perf_counter() - start) / outcome.count, outcome.seconds / outcome.count
 
 
 def duration(seconds):
@@ -126,7 +141,10 @@ class Row:
             np.savetxt(bare, self.graph.edges, "%d")  # igraph reads no comments
             return partial(run_python, "-c", IGRAPH_SCRIPT, bare)
 
-        return self._raced("command", ours, {"i": script}, self.sampled)
+        # Start-up does not grow with the graph, so only the search says if the script is too slow.
+        self.races["command"] = Race()
+        calls = {"i": script} if self.theirs["signature"] else {}
+        return self._raced("command", ours, calls, self.sampled)
 
     def dask(self, pool):
         if not self.model:
@@ -135,15 +153,13 @@ class Row:
         recipe = Recipe(self.model, model, complete_values(model, self.nodes, self.values), ())
         summary = SUMMARIES["signature"].for_network(self.graph, self.radius)
         packed = Simulator(self.nodes, (recipe,), (summary,), (self.radius,), False).packed
-        count = max(NODES_IN_A_BATCH // self.nodes, 1)
-        batch = np.zeros(count, np.intp), np.empty((count, 0)), np.arange(count)
-        outcomes = []
-        seconds = self._quickest(
-            lambda: outcomes.append(pool.submit(simulate, packed, *batch).result())
-        )
-        if outcomes[-1].failure:
-            raise RuntimeError(outcomes[-1].failure)
-        ours, estimate = seconds / outcomes[-1].count, summary.settings["sources"] != "all"
+        if self.first:
+            run_batch(pool, packed, 1)
+        ours, working = run_batch(pool, packed, 1)
+        for _ in range(2):  # a small batch overstates the time of each, so size it twice
+            if working < BATCH_SECONDS / 2:
+                ours, working = run_batch(pool, packed, int(BATCH_SECONDS / working))
+        estimate = summary.settings["sources"] != "all"
         if not generator_calls(self.model, self.nodes, self.values):
             return duration(ours) + "†" * estimate
         steps = [self.theirs.get(job) for job in ("generate", "signature")]
@@ -164,7 +180,8 @@ class Row:
 
 
 def cell(ours, theirs, estimate):
-    ratio = theirs and f"{'>' * theirs.stopped}{rounded(theirs.seconds / ours)}× {theirs.peer}"
+    ratio = theirs and f"{rounded(theirs.seconds / ours)}×"
+    ratio = ratio and (f">{ratio}" if theirs.stopped else f"{ratio} {theirs.peer}")
     return f"{duration(ours)}{'†' * estimate}, {ratio or '–'}"
 
 
@@ -183,7 +200,7 @@ def rows(options, folder, pool):
         races = defaultdict(Race)
         for nodes in sizes:
             row = Row(name, nodes, races, options.patience)
-            yield name if nodes == sizes[0] else "", f"{nodes:,}", *cells(row)
+            yield name if nodes == sizes[0] else "", f"{row.graph.n_nodes:,}", *cells(row)
 
 
 def parse_options():
@@ -199,7 +216,7 @@ def parse_options():
     options = parser.parse_args()
     if any(nodes < 100 or nodes % 10 for nodes in options.nodes):
         parser.error("--nodes takes multiples of 10, from 100 up")
-    wanted = {*options.jobs, *(("generate", "signature") if "dask" in options.jobs else ())}
+    wanted = set(options.jobs).union(*(NEEDS.get(job, ()) for job in options.jobs))
     options.jobs = [job for job in JOBS if job in wanted]
     return options
 
