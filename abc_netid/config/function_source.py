@@ -2,6 +2,7 @@
 
 import ast
 import dis
+import hashlib
 import inspect
 import sys
 import textwrap
@@ -9,8 +10,13 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import cloudpickle
+import numpy as np
+
 from abc_netid.models.plugin import PluginModel
 from abc_netid.summaries.plugin import PluginSummary
+
+_LARGEST_ARRAY = 100_000
 
 
 def standalone_source(plugin: PluginModel | PluginSummary) -> str:
@@ -33,7 +39,7 @@ def _define(name: str, function: Any, parts: dict[str, str]) -> None:
     except (OSError, TypeError, SyntaxError):
         tree = None
     if not isinstance(tree, ast.FunctionDef) or not isinstance(function, FunctionType):
-        parts[name] = _lost(name)
+        parts[name] = _lost(name, function)
         return
     parts[name] = ""
     tree.name, tree.decorator_list = name, []
@@ -64,13 +70,27 @@ def _bind(name: str, value: Any, own_module: str, parts: dict[str, str]) -> None
         parts[name] = f"from {home} import {own_name} as {name}"
     elif callable(value):
         _define(name, value, parts)
+    elif type(value) is np.ndarray or isinstance(value, np.generic):
+        literal = _literal(value.tolist()) if value.size <= _LARGEST_ARRAY else None
+        made = f"numpy.array({literal}, {value.dtype.str!r})[()]"
+        parts[name] = f"import numpy\n{name} = {made}" if literal else _lost(name, value)
     else:
-        try:
-            parts[name] = f"{name} = {ast.literal_eval(repr(value))!r}"
-        except (ValueError, SyntaxError):
-            parts[name] = _lost(name)
+        literal = _literal(value)
+        parts[name] = f"{name} = {literal}" if literal else _lost(name, value)
 
 
-def _lost(name: str) -> str:
+def _literal(value: Any) -> str | None:
+    try:
+        return repr(ast.literal_eval(repr(value)))
+    except (ValueError, SyntaxError):
+        return None
+
+
+def _lost(name: str, value: Any) -> str:
+    """The digest lets a changed value make another run, though the value itself is not kept."""
+    try:
+        digest = hashlib.sha256(cloudpickle.dumps(value)).hexdigest()[:16]
+    except Exception:  # it cannot reach the workers either, and the fit will say so
+        digest = "none"
     message = f"{name} could not be saved as text; pass the function again, as plugins=[...]"
-    return f"raise RuntimeError({message!r})"
+    return f"raise RuntimeError({message!r})  # digest: {digest}"

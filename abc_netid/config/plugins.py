@@ -1,8 +1,8 @@
 """Loading plug-ins, from files or from functions that a notebook hands over."""
 
-import hashlib
 import linecache
 import sys
+import threading
 import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,11 +12,17 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
+
 from abc_netid import models, summaries
 from abc_netid.config.function_source import standalone_source
+from abc_netid.config.local_imports import local_imports
 from abc_netid.errors import InputError
 from abc_netid.models.plugin import PluginModel
 from abc_netid.summaries.plugin import PluginSummary
+
+_PLUGIN_MODULE = "abc_netid_plugin"
+_LOADING = threading.Lock()
 
 
 @dataclass
@@ -24,20 +30,31 @@ class Plugins:
     models: dict[str, PluginModel] = field(default_factory=dict)
     summaries: dict[str, PluginSummary] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)  # what the run folder keeps, by name
+    listed: list[str] = field(default_factory=list)  # those of them that a config names
 
     def add(self, plugin: PluginModel | PluginSummary) -> None:
         is_model = isinstance(plugin, PluginModel)
         known: dict[str, Any] = self.models if is_model else self.summaries
         built_in = models.BUILT_IN if is_model else summaries.BUILT_IN
-        if plugin.name in built_in or known.get(plugin.name, plugin) is not plugin:
+        if plugin.name in built_in or not _same(known.get(plugin.name, plugin), plugin):
             raise InputError(f"the name {plugin.name!r} is taken; rename the plug-in's function")
         known[plugin.name] = plugin
 
-    def keep(self, name: str, content: bytes) -> None:
+    def keep(self, name: str, content: bytes, helpers: dict[str, Path]) -> None:
+        for file in helpers.values():
+            if self.files.setdefault(file.name, file.read_bytes()) != file.read_bytes():
+                raise InputError(f"two different files are called {file.name}; rename one")
         path = Path(name)
         while self.files.get(path.name, content) != content:
             path = path.with_stem(path.stem + "_")
         self.files[path.name] = content
+        self.listed = list(dict.fromkeys([*self.listed, path.name]))
+
+
+def _same(one: PluginModel | PluginSummary, other: PluginModel | PluginSummary) -> bool:
+    """A file that is listed, and imported by another listed one too, has been run twice."""
+    codes = (getattr(plugin.function, "__code__", plugin) for plugin in (one, other))
+    return one is other or next(codes) == next(codes)
 
 
 def load_plugins(sources: Iterable[Any] | None) -> Plugins:
@@ -45,8 +62,7 @@ def load_plugins(sources: Iterable[Any] | None) -> Plugins:
     plugins = Plugins()
     for source in dict.fromkeys(sources or ()):
         if isinstance(source, PluginModel | PluginSummary):
-            plugins.add(source)
-            plugins.keep(f"{source.name}.py", standalone_source(source).encode())
+            _load_function(source, plugins)
         elif isinstance(source, str | PathLike):
             _load_file(Path(source), plugins)
         else:
@@ -56,35 +72,55 @@ def load_plugins(sources: Iterable[Any] | None) -> Plugins:
     return plugins
 
 
+def _load_function(plugin: PluginModel | PluginSummary, plugins: Plugins) -> None:
+    plugins.add(plugin)
+    content = standalone_source(plugin).encode()
+    helpers = local_imports(content, None)
+    plugins.keep(f"{plugin.name}.py", content, helpers)
+    for name in helpers.keys() & sys.modules.keys():
+        cloudpickle.register_pickle_by_value(sys.modules[name])
+
+
 def _load_file(path: Path, plugins: Plugins) -> None:
     try:
         content = path.read_bytes()
+        helpers = local_imports(content, path.parent)
     except OSError as error:
         raise InputError(f"cannot read the plug-in {path}: {error.strerror}") from None
-    module = _module(path, content)
     found = [
-        value for value in vars(module).values() if isinstance(value, PluginModel | PluginSummary)
+        value
+        for value in vars(_module(path, content, helpers)).values()
+        if isinstance(value, PluginModel | PluginSummary)
     ]
     if not found:
         raise InputError(f"{path} has no function marked @an.model or @an.summary")
     for plugin in found:
         plugins.add(plugin)
-    plugins.keep(path.name, content)
+    plugins.keep(path.name, content, helpers)
 
 
-def _module(path: Path, content: bytes) -> ModuleType:
-    """Run the very bytes that the run folder will keep, once however many runs use them."""
-    name = f"abc_netid_plugin_{hashlib.sha256(content).hexdigest()[:16]}"
-    if name in sys.modules:
-        return sys.modules[name]
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    try:
-        linecache.checkcache(str(path))
-        exec(compile(decode_source(content), str(path), "exec"), vars(module))
-    except Exception as error:
-        del sys.modules[name]
-        frames = error.__traceback__.tb_next if error.__traceback__ else None
-        details = "".join(traceback.format_exception(type(error), error, frames))
-        raise InputError(f"the plug-in {path} failed to load:\n{details.rstrip()}") from None
-    return module
+def _module(path: Path, content: bytes, helpers: dict[str, Path]) -> ModuleType:
+    """Run the very bytes that the run folder will keep, afresh, since a file may have changed.
+
+    The modules are importable only meanwhile. So they shadow nothing later, and are pickled whole.
+    """
+    sources = {name: (file, file.read_bytes()) for name, file in helpers.items()}
+    sources[_PLUGIN_MODULE] = path, content
+    modules = {name: ModuleType(name) for name in sources}
+    with _LOADING:
+        shadowed = {name: sys.modules[name] for name in sources if name in sys.modules}
+        sys.modules.update(modules)
+        try:
+            for name, (file, code) in sources.items():
+                modules[name].__file__ = str(file)
+                linecache.checkcache(str(file))
+                exec(compile(decode_source(code), str(file), "exec"), vars(modules[name]))
+        except Exception as error:
+            frames = error.__traceback__.tb_next if error.__traceback__ else None
+            details = "".join(traceback.format_exception(type(error), error, frames))
+            raise InputError(f"the plug-in {path} failed to load:\n{details.rstrip()}") from None
+        finally:
+            for name in sources:
+                del sys.modules[name]
+            sys.modules.update(shadowed)
+    return modules[_PLUGIN_MODULE]

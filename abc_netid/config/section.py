@@ -30,6 +30,9 @@ class Section(BaseModel):
         for key, value in given.items():
             name = plain_name(key)
             if name not in cls.model_fields:
+                for section, field in cls.model_fields.items():
+                    if name in getattr(field.annotation, "model_fields", ()):
+                        raise KeyProblem(key, f"this unknown key belongs in {section}")
                 raise KeyProblem(key, unknown("key", key, cls.model_fields))
             if name in known:
                 raise KeyProblem(key, "this key is given twice")

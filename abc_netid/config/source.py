@@ -25,6 +25,7 @@ class ConfigSource:
     data: Mapping[str, Any]
     file: Path | None = None
     lines: Mapping[Keys, int] = field(default_factory=dict)
+    folder: Path | None = None  # a run folder that was given in place of its config
 
     @cached_property
     def config(self) -> Config:
@@ -94,13 +95,20 @@ def load_config(
 ) -> ConfigSource:
     """A YAML file or a dict, unchecked until its `config` is asked for."""
     if isinstance(config, str | PathLike):
-        data, lines = read_yaml(Path(config))
+        folder = Path(config) if Path(config).is_dir() else None
+        file = Path(config) if folder is None else folder / "config.yaml"
+        try:
+            data, lines = read_yaml(file)
+        except InputError:
+            if not file.is_file() or file.suffix.lower() in (".yaml", ".yml", ".json"):
+                raise
+            data, lines = None, {}  # most likely the network itself
         if not isinstance(data, dict):
             raise InputError(
                 f"{config} is not a config, which has the keys `network` and `models`; "
                 "`abc-netid init NETWORK` prints one"
             )
-        config = ConfigSource(data, Path(config), lines)
+        config = ConfigSource(data, file, lines, folder)
     elif isinstance(config, Mapping):
         config = ConfigSource(config)
     elif not isinstance(config, ConfigSource):

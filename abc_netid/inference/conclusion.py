@@ -1,19 +1,23 @@
 """What follows the last generation: the fit check, and the adjustment if that is safe."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.stats import mannwhitneyu
 
 from abc_netid.inference.adjustment import adjust
 from abc_netid.inference.batches import Batcher
 from abc_netid.inference.candidate import Candidate
 from abc_netid.inference.fit_check import GRAPHS, MISFIT_BELOW, Check, check, posterior_draws
 from abc_netid.inference.generation import Generation
+from abc_netid.inference.proposal import CHECK_STREAM, Draws
 from abc_netid.inference.watcher import Watcher
 from abc_netid.priors import Array
 
-_CHECK_STREAM = 2**32  # beyond any generation's number
+_TRIAL_GRAPHS = 100
+_WORSE_BELOW = 0.01
 
 
 @dataclass(frozen=True)
@@ -25,19 +29,23 @@ class Conclusion:
     others: Check | None  # of the statistics that the fit did not use
     values: Array  # the particles' parameters, adjusted for the models that have no excuse
     excuses: dict[int, str]  # why a model is not adjusted
+    seconds: float
 
 
 def conclude(
     candidates: Sequence[Candidate],
     last: Generation,
+    batcher: Batcher,
     checker: Batcher,
     observed: Array,
     adjusting: bool,
     seed: int,
     watcher: Watcher,
 ) -> Conclusion:
-    """`checker` simulates, and `observed` holds, the fitted summaries and then the others."""
-    draws = posterior_draws(last, GRAPHS, np.random.default_rng([seed, _CHECK_STREAM]))
+    """`batcher` simulates the fitted summaries; `checker`, like `observed`, has the others too."""
+    started = time.monotonic()
+    rng = np.random.default_rng([seed, CHECK_STREAM])
+    draws = posterior_draws(last, GRAPHS, rng)
     predictive = checker.summaries(draws, watcher.checking)
     used, blocks = last.summaries.shape[1], checker.simulator.blocks
     unused = [block for block in blocks if block.start >= used]
@@ -56,6 +64,24 @@ def conclude(
             adjusted, excuse = adjust(candidate, *particles, observed[:used])
             if adjusted is None:
                 excuses[m] = excuse
+                continue
+            moved = last.values.copy()
+            moved[rows, columns] = adjusted
+            if _made_worse(last, rows, moved, batcher, rng):
+                excuses[m] = "adjusted, its networks would lie further from the observed one"
             else:
-                values[rows, columns] = adjusted
-    return Conclusion(last, predictive, draws.models, fitted, others, values, excuses)
+                values[rows] = moved[rows]
+    seconds = time.monotonic() - started
+    return Conclusion(last, predictive, draws.models, fitted, others, values, excuses, seconds)
+
+
+def _made_worse(
+    last: Generation, rows: np.ndarray, moved: Array, batcher: Batcher, rng: np.random.Generator
+) -> bool:
+    """Try an adjustment out. One straight line smears separate modes, or a curved ridge."""
+    own = replace(last, weights=last.weights * rows)
+    trials = [
+        posterior_draws(each, _TRIAL_GRAPHS, rng) for each in (own, replace(own, values=moved))
+    ]
+    before, after = np.split(last.next_distance(batcher.summaries(Draws.joined(trials))), 2)
+    return bool(mannwhitneyu(after, before, alternative="greater").pvalue < _WORSE_BELOW)

@@ -8,6 +8,7 @@ import io
 import sqlite3
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -115,9 +116,8 @@ def read_generation(db: sqlite3.Connection, t: int, names: Names, blocks: Blocks
     distance = Distance(
         stored["observed"], stored["weights"], float(stored["norm"]), stored.get("projection")
     )
-    return Generation(
-        *overview(db)[t], summaries=np.hstack(summaries), next_distance=distance, **particles
-    )
+    arrays: dict[str, Any] = particles | {"summaries": np.hstack(summaries)}
+    return Generation(*overview(db)[t], next_distance=distance, **arrays)
 
 
 def _insert(db: sqlite3.Connection, table: str, **columns: np.ndarray | list) -> None:

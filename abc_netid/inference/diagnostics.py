@@ -12,8 +12,14 @@ def estimates(values: Array, weights: Array) -> dict[str, float]:
     weights = weights / weights.sum()
     mean = float((weights * values).sum())
     median, low, high = weighted_quantiles(values, weights, [0.5, 0.025, 0.975]).tolist()
-    sd = float((weights * (values - mean) ** 2).sum() ** 0.5)
+    sd = float((weights * (values - mean) ** 2).sum() ** 0.5) if np.ptp(values) else 0.0
     return {"mean": mean, "sd": sd, "median": median, "q025": low, "q975": high}
+
+
+def has_separate_modes(values: Array, weights: Array) -> bool:
+    """Whether next to no weight lies in a wide stretch of the sample's middle."""
+    quantiles = weighted_quantiles(values, weights, np.linspace(0.1, 0.9, 41))
+    return bool(np.diff(quantiles).max() > 0.5 * np.ptp(quantiles) > 0)
 
 
 def probability_error(last: Generation, model: int) -> float:
@@ -37,8 +43,11 @@ def pressed_edges(candidate: Candidate, values: Array, weights: Array) -> dict[s
             if bound == natural or not np.isfinite(bound):
                 continue
             if isinstance(prior, Discrete):
-                mass = weights[values[:, columns.start] == bound].sum() / weights.sum()
-                piled = mass > max(0.5, 3 / prior.count)
+                at_bound = values[:, columns.start] == bound
+                beyond = values[at_bound]
+                beyond[:, columns.start] += 1 if bound == prior.high else -1
+                piled = weights[at_bound].sum() / weights.sum() > max(0.5, 3 / prior.count)
+                piled = piled and candidate.feasible(beyond).any()
             else:
                 # Close to the bound, and no thinner at the bound than further in.
                 near, median = weighted_quantiles(from_bound, weights, [0.05, 0.5])

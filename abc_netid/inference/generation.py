@@ -39,3 +39,8 @@ def effective_sample_size(weights: Array) -> float:
 
 def weighted_quantiles(values: Array, weights: Array, shares: ArrayLike) -> Array:
     return np.quantile(values, np.asarray(shares), weights=weights, method="inverted_cdf")
+
+
+def evenly_resampled(weights: np.ndarray, count: int) -> np.ndarray:
+    """Rows in proportion to their weights, at even steps, which adds the least noise."""
+    return weights.cumsum().searchsorted((np.arange(count) + 0.5) / count * weights.sum())

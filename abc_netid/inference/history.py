@@ -106,7 +106,9 @@ class RunningHistory(History):
 
     def get_model_probabilities(self, t: int | None = None) -> pd.DataFrame:
         alive = self.alive_models()
-        shares = [] if self.last is None else self.last.model_probabilities(len(self._names))[alive]
+        shares: Any = (
+            [] if self.last is None else self.last.model_probabilities(len(self._names))[alive]
+        )
         return pd.DataFrame({"p": shares}, index=pd.Index(alive, name="m"))
 
     def get_distribution(self, m: int = 0, t: int | None = None) -> tuple[pd.DataFrame, np.ndarray]:

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from abc_netid.inference.generation import evenly_resampled
 from abc_netid.priors import Array
 
 _MOST_CENTRES = 500  # the density costs particles x centres, on the driver
-_WIDE_SHARE = 0.15
-_WIDE_VARIANCE = 2.0  # Beaumont et al.'s: twice the population's
+# Shorter steps are accepted more often, but give no more effective particles for each simulation,
+# and reach the tails so seldom that 95% intervals come out too narrow.
+_SHORT_VARIANCE = 1.5  # times the particles' own, over the root of the dimension
+_LONG_SHARE, _LONG_VARIANCE = 0.2, 6.0  # times a short step's
 _ROWS_AT_ONCE = 250
 
 
@@ -22,8 +25,7 @@ class Kernel:
     """
 
     centres: Array
-    factor: Array  # the covariance is factor @ factor.T
-    narrow_variance: float
+    factor: Array  # a short step's covariance is factor @ factor.T
 
     @classmethod
     def around(cls, particles: Array, weights: Array) -> "Kernel":
@@ -37,16 +39,14 @@ class Kernel:
         scales = np.sqrt(np.diag(covariance))
         correlation = covariance / np.outer(scales, scales) + 1e-9 * np.eye(dimension)
         count = min(len(weights), _MOST_CENTRES)
-        chosen = weights.cumsum().searchsorted((np.arange(count) + 0.5) / count)
-        silverman = (4 / (dimension + 2) / min(effective, count)) ** (2 / (dimension + 4))
-        return cls(
-            particles[chosen], scales[:, None] * np.linalg.cholesky(correlation), 2 * silverman
-        )
+        chosen = evenly_resampled(weights, count)
+        spread = scales[:, None] * np.linalg.cholesky(correlation)
+        return cls(particles[chosen], spread * (_SHORT_VARIANCE / dimension**0.5) ** 0.5)
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
-        wide = rng.random((count, 1)) < _WIDE_SHARE
+        long = rng.random((count, 1)) < _LONG_SHARE
         steps = rng.standard_normal((count, len(self.factor))) @ self.factor.T
-        steps *= np.sqrt(np.where(wide, _WIDE_VARIANCE, self.narrow_variance))
+        steps *= np.sqrt(np.where(long, _LONG_VARIANCE, 1.0))
         return self.centres[rng.integers(len(self.centres), size=count)] + steps
 
     def log_density(self, points: Array) -> Array:
@@ -60,10 +60,7 @@ class Kernel:
         for start in range(0, len(points), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
             squares = cdist(points[rows], centres, "sqeuclidean")
-            for share, variance in (
-                (_WIDE_SHARE, _WIDE_VARIANCE),
-                (1 - _WIDE_SHARE, self.narrow_variance),
-            ):
+            for share, variance in (_LONG_SHARE, _LONG_VARIANCE), (1 - _LONG_SHARE, 1.0):
                 bumps = np.exp(np.maximum(squares * (-0.5 / variance), -600))
                 density[rows] += (
                     share * bumps.mean(axis=1) / (2 * np.pi * variance) ** (dimension / 2)

@@ -17,6 +17,9 @@ from abc_netid.inference.kernel import Kernel
 from abc_netid.priors import Array
 from abc_netid.streams import SEED_LIMIT
 
+# Generators are keyed by (seed, t, block); these stand where t does, and no run gets so far.
+CHECK_STREAM, TRUTH_STREAM = 2**31, 2**31 + 1
+
 _BLOCK = 2048
 _EVEN_SHARE = 0.3  # of proposals go evenly to the living models, so that a weak one is still tried
 

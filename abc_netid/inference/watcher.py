@@ -54,8 +54,8 @@ class Narrator(Watcher):
         g = generation
         self._spent += g.simulations
         note(
-            f"generation {g.t}: ε {g.epsilon:<9.3g} acceptance {g.acceptance_rate:>5.1%}  "
-            f"effective size {effective_sample_size(g.weights):>5,.0f}  "
+            f"generation {g.t}: ε {g.epsilon:<8.3g} acceptance {g.acceptance_rate:>5.1%}  "
+            f"ESS {effective_sample_size(g.weights):>5,.0f} "
             f"{g.simulations / g.seconds:>7,.0f} simulations/s"
         )
 

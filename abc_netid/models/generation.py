@@ -24,7 +24,7 @@ def find_model(model: str | Model, plugins: Mapping[str, Model] | None = None) -
         raise InputError(f"model must be a name or a function under @model, not {model!r}")
     if found := known.get(model) or known.get(plain_name(model)):
         return found
-    raise InputError(unknown("model", model, known))
+    raise InputError(f"{unknown('model', model, known)} For your own, name its plug-in file too.")
 
 
 def check_not_an_input(output: Path, inputs: Iterable[Any]) -> None:

@@ -140,13 +140,15 @@ def _sample_faults(results: Results) -> list[Finding]:
         if model["priors"] and size < max(_COLLAPSED_SHARE * particles, _FEW_PARTICLES):
             text = (
                 f"The {particles:,} particles of {label} are worth {size:.0f} independent draws, "
-                "too few to trust. Raise sampler.particles."
+                "too few to trust. Fit again, in a new folder, with more sampler.particles."
             )
             found.append(Finding("effective sample size collapsed", text))
+        for name in model["separate_modes"]:
+            text = f"{label}'s {name} has separate modes, so its mean says little. See its plot."
+            found.append(Finding(None, text))
         for name, bound in model["pressed_against"].items():
-            text = (
-                f"{label}'s {name} is pressed against {bound:g}, its prior's edge. Widen the prior."
-            )
+            text = f"{label}'s {name} is pressed against {bound:g}, its prior's edge. "
+            text += "Widen it, and fit again in a new folder."
             found.append(Finding("at the prior's edge", text))
     return found
 

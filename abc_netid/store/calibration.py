@@ -89,10 +89,21 @@ class Calibration:
 
     def __repr__(self) -> str:
         lines = self.sentences
-        header = ["parameter", "in 50%", "in 95%", "95% width", "bias", "rmse", "prior sd", "ranks"]
+        header = [
+            "parameter",
+            "n",
+            "in 50%",
+            "in 95%",
+            "95% width",
+            "bias",
+            "rmse",
+            "prior sd",
+            "ranks",
+        ]
         rows = [
             [
                 f"{each['model']}.{each['parameter']}",
+                str(each["truths"]),
                 *(f"{each[key]:.1%}" for key in ("coverage_50", "coverage_95")),
                 *(f"{each[key]:.3g}" for key in ("width_95", "bias", "rmse", "prior_sd")),
                 "".join(_BARS[(len(_BARS) - 1) * n // max(each["ranks"])] for n in each["ranks"]),

@@ -6,15 +6,11 @@ import numpy as np
 
 from abc_netid.checks import checked_count
 from abc_netid.errors import InputError
+from abc_netid.inference.generation import evenly_resampled
 from abc_netid.streams import checked_seed
 
 if TYPE_CHECKING:
     from abc_netid.store.run import Run
-
-
-def evenly_resampled(weights: np.ndarray, count: int) -> np.ndarray:
-    """Rows in proportion to their weights, at even steps, which adds the least noise."""
-    return weights.cumsum().searchsorted((np.arange(count) + 0.5) / count * weights.sum())
 
 
 def to_arviz(run: "Run", label: str, adjusted: bool, draws: int | None, seed: int) -> Any:

@@ -17,7 +17,12 @@ from abc_netid.graph import Graph
 from abc_netid.inference import database
 from abc_netid.inference.candidate import Candidate
 from abc_netid.inference.conclusion import Conclusion
-from abc_netid.inference.diagnostics import estimates, pressed_edges, probability_error
+from abc_netid.inference.diagnostics import (
+    estimates,
+    has_separate_modes,
+    pressed_edges,
+    probability_error,
+)
 from abc_netid.inference.fit_check import Check, check
 from abc_netid.inference.generation import effective_sample_size
 from abc_netid.priors import Array
@@ -122,6 +127,12 @@ def model_results(
             "adjusted": m not in conclusion.excuses,
             "not_adjusted_because": conclusion.excuses.get(m),
             "parameters": {},
+            "separate_modes": [
+                name
+                for name, prior, columns, _ in candidate.layout()
+                if rows.sum() >= 100 and prior.size == 1 and not prior.discrete
+                if has_separate_modes(values[:, columns.start], weights)
+            ],
             "pressed_against": pressed_edges(candidate, values, weights)
             if rows.sum() >= 20
             else {},

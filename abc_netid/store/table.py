@@ -1,6 +1,7 @@
 """The text that closes a fit."""
 
 import math
+import shutil
 import textwrap
 from collections.abc import Sequence
 
@@ -36,8 +37,9 @@ def closing_text(results: Results) -> str:
 
 
 def answer_text(results: Results) -> str:
+    width = min(shutil.get_terminal_size((100, 24)).columns, 100)
     points = (
-        textwrap.fill(finding.text, 100, initial_indent="- ", subsequent_indent="  ")
+        textwrap.fill(finding.text, width, initial_indent="- ", subsequent_indent="  ")
         for finding in findings(results)
     )
     return "\n".join([headline(results), *points])
@@ -50,6 +52,8 @@ def number_text(value: float | None, sd: float) -> str:
     if isinstance(value, int):
         return f"{value:,}"
     decimals = 1 - math.floor(math.log10(sd)) if sd > 0 else math.inf
+    if 0 < abs(value) < 10.0**-decimals:
+        return f"{value:.1g}"
     return f"{value:.4g}" if decimals > 9 else f"{value:,.{max(int(decimals), 0)}f}"
 
 

@@ -4,7 +4,6 @@ The size, priors and radii come once from the config's network. The prior simula
 fit starts from depend on no observation, so all fits share them. Rejection needs no others.
 """
 
-import math
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -22,8 +21,7 @@ from abc_netid.errors import InputError, RunError
 from abc_netid.inference.acceptance import Simulated, all_of
 from abc_netid.inference.batches import Batcher
 from abc_netid.inference.calibration import confusion, draw_truths, parameter_results, standing
-from abc_netid.inference.conclusion import conclude
-from abc_netid.inference.proposal import Draws, Proposal
+from abc_netid.inference.proposal import TRUTH_STREAM, Draws, Proposal
 from abc_netid.inference.watcher import Watcher
 from abc_netid.notes import progress
 from abc_netid.priors import Array
@@ -34,10 +32,10 @@ from abc_netid.store.results import provenance
 from abc_netid.streams import SEED_LIMIT, checked_seed
 from abc_netid.workflows.cluster import open_pool
 from abc_netid.workflows.cluster.pool import DaskPool
-from abc_netid.workflows.fit import announce, no_posterior
+from abc_netid.workflows.fit import announce
 from abc_netid.workflows.problem import Problem, build_problem
+from abc_netid.workflows.solving import solve
 
-_TRUTH_STREAM = 2**32 + 1
 _MOST_SHARED_NUMBERS = 20_000_000  # past these, each fit simulates the rest for itself
 _MOST_FITS_AT_ONCE = 16
 
@@ -95,7 +93,7 @@ def _fit_truths(
 ) -> tuple[pd.DataFrame, pd.DataFrame, int]:
     """A row for each fit, a row for each of its true parameters, and the shared simulations."""
     problem.warm_up()
-    count, rng = problem.config.calibrate.truths, np.random.default_rng([seed, _TRUTH_STREAM])
+    count, rng = problem.config.calibrate.truths, np.random.default_rng([seed, TRUTH_STREAM])
     truths = draw_truths(problem.candidates, count, rng)
     seeds = rng.integers(SEED_LIMIT, size=count).tolist()
     observed = Batcher(pool, problem.check_simulator).summaries(truths)
@@ -139,21 +137,14 @@ class _Fitter:
 
     def __call__(self, truth: Draws, observed: Array, seed: int) -> list[dict[str, Any]]:
         """The same steps as a fit's, with the history in memory."""
-        from abc_netid.inference.smc import run_smc
-
         problem, batcher = self.problem, replace(self.batcher)
         sampler = problem.sampler(seed, observed[: sum(problem.simulator.sizes)])
         with self.pool.shared():
-            ending = run_smc(sampler, batcher, None, Watcher(), self.shared)
-        if (last := ending.last) is None:
-            raise RunError(no_posterior(ending))
-        checker = replace(batcher, simulator=problem.check_simulator, deadline=math.inf)
-        adjusting = problem.config.adjust == "auto"
-        conclusion = conclude(
-            problem.candidates, last, checker, observed, adjusting, seed, Watcher()
-        )
+            ending, conclusion = solve(
+                problem, sampler, batcher, observed, Watcher(), prior_sample=self.shared
+            )
 
-        m = int(truth.models[0])
+        m, last = int(truth.models[0]), conclusion.last
         candidate, own = problem.candidates[m], last.models == m
         probabilities = last.model_probabilities(len(problem.candidates))
         checks = [check for check in (conclusion.fitted, conclusion.others) if check]
@@ -169,7 +160,7 @@ class _Fitter:
         }
         true = candidate.table(truth.values[:, : candidate.width]) if own.any() else {}
         sample = candidate.table(conclusion.values[own, : candidate.width])
-        rng = np.random.default_rng([seed, _TRUTH_STREAM])
+        rng = np.random.default_rng([seed, TRUTH_STREAM])
         return [
             about
             | {"parameter": name}

@@ -55,6 +55,8 @@ def with_paths(source: ConfigSource, model: Model, given: Mapping[str, Any]) -> 
     named = {}
     for key, value in given.items():
         name = key if key in parameters else plain_name(key)
+        if value is None and str(key).endswith(")"):
+            raise InputError("write a prior as {uniform: [0, 1]}, not as a call")
         if name not in parameters:
             raise InputError(unknown("parameter", key, parameters))
         is_file = parameters[name].kind == "graph" and isinstance(value, str | PathLike)

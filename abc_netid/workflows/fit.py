@@ -1,7 +1,5 @@
 """A fit, from a config to a run folder: started afresh, resumed, or extended."""
 
-import math
-import time
 from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
@@ -10,10 +8,8 @@ from typing import Any
 
 from abc_netid.config.arguments import with_arguments
 from abc_netid.config.source import ConfigLike, ConfigSource
-from abc_netid.errors import InputError, RunError
+from abc_netid.errors import InputError
 from abc_netid.inference.batches import Batcher
-from abc_netid.inference.conclusion import conclude
-from abc_netid.inference.schedule import Ending
 from abc_netid.inference.watcher import Narrator, Watcher
 from abc_netid.notes import note, progress
 from abc_netid.simulation.pool import Pool
@@ -25,6 +21,7 @@ from abc_netid.store.run import Run, load_run
 from abc_netid.streams import checked_seed
 from abc_netid.workflows.cluster import open_pool
 from abc_netid.workflows.problem import Problem, build_problem
+from abc_netid.workflows.solving import solve
 
 
 def fit(
@@ -40,14 +37,14 @@ def fit(
     `network`, a file or anything that `as_graph` takes, replaces the config's. `plugins` adds
     decorated functions or files. `client` is a Dask client to use, which is left open. A folder
     that holds the same run is resumed or extended; one that holds anything else is refused. With
-    no `out`, the run goes under `runs/`, beside any others.
+    no `out`, the run goes under `runs/`, beside any others. A run folder as `config` is resumed.
     """
     source = with_arguments(config, network, plugins)
     problem = build_problem(source)
     announce(problem)
     if source.config.sweep:
         note("The config's sweep section is left aside; `abc-netid sweep` runs it.")
-    folder = Path(out) if out is not None else _default_folder(problem, source)
+    folder = Path(out) if out is not None else source.folder or _default_folder(problem, source)
     _refuse_other_runs(problem, folder)
     if run := finished_run(problem, folder):
         note(f"This run has already finished, in {folder}.")
@@ -126,20 +123,13 @@ def finished_generations(folder: Path) -> int:
 def _infer(problem: Problem, config: dict[str, Any], folder: Path, pool: Pool, quiet: bool) -> Run:
     problem.warm_up()
     observed = problem.check_vector
-    # Imported only now, so that the workers start while pyABC loads.
-    from abc_netid.inference.smc import run_smc
-
     sampler, batcher = problem.sampler(config["seed"]), Batcher(pool, problem.simulator)
     with progress() as show:
         watcher = Watcher() if quiet else Narrator(sampler, show)
-        ending = run_smc(sampler, batcher, folder / files.HISTORY, watcher)
-        if (last := ending.last) is None:
-            raise RunError(no_posterior(ending))
-        sampled = time.monotonic()
-        checker = Batcher(pool, problem.check_simulator, math.inf, 4 * batcher.seconds_each)
-        adjusting, seed = problem.config.adjust == "auto", sampler.seed
-        conclusion = conclude(problem.candidates, last, checker, observed, adjusting, seed, watcher)
+        history = folder / files.HISTORY
+        ending, conclusion = solve(problem, sampler, batcher, observed, watcher, history)
 
+    last, simulator = conclusion.last, problem.check_simulator
     graph, origin = problem.observed.graph, config["network"]["origin"]
     results = {
         **provenance(sampler.seed, graph, origin=origin),
@@ -149,28 +139,20 @@ def _infer(problem: Problem, config: dict[str, Any], folder: Path, pool: Pool, q
         "stop_reason": ending.reason,
         "converged": ending.converged,
         "seconds": round(ending.seconds, 3),
-        "check_seconds": round(time.monotonic() - sampled, 3),
+        "check_seconds": round(conclusion.seconds, 3),
         "worker_seconds": round(batcher.worker_seconds, 3),
         "limits": _limits(problem),
         "summaries": config["summaries"],
         "comparison": problem.comparison,
         "tuning": problem.candidates[0].model.sees_observed,
-        "fit_check": check_results(conclusion, checker.simulator, observed, ending.converged),
+        "fit_check": check_results(conclusion, simulator, observed, ending.converged),
         "models": model_results(folder, problem.candidates, conclusion, origin),
     }
     # While the samples are being replaced, the folder must not read as finished.
     for name in (files.SUMMARY, files.REPORT):
         (folder / name).unlink(missing_ok=True)
-    write_samples(folder, problem.candidates, conclusion, checker.simulator, observed)
+    write_samples(folder, problem.candidates, conclusion, simulator, observed)
     write_json(folder / files.SUMMARY, results)
     run = load_run(folder)
     run.write_report()
     return run
-
-
-def no_posterior(ending: Ending) -> str:
-    cause = f"{ending.reason} stopped the run; raise it, or lower sampler.particles"
-    if ending.reason == "no_finite_distances":
-        cause = "too few simulations had finite summaries; check the summaries and the priors"
-    done = f"no generation finished in {ending.simulations:,} simulations"
-    return f"{done}, so there is no posterior: {cause}"

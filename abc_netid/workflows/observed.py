@@ -36,6 +36,8 @@ class Observed:
 def observe(source: ConfigSource, plugins: Plugins) -> Observed:
     section = source.config.network
     with source.at("network"):
+        if str(section.path) in BUILT_IN_NETWORKS and not source.path(str(section.path)).exists():
+            raise InputError(f"no such file; for networkx's, write {{builtin: {section.path}}}")
         if section.path is not None:
             reading = load_network(
                 source.path(section.path),

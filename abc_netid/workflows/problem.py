@@ -97,7 +97,7 @@ class Problem:
                 "largest_component": bool(self.config.network.largest_component),
                 "origin": self.observed.origin,
             },
-            "plugins": [f"{PLUGINS}/{name}" for name in self.plugins.files],
+            "plugins": [f"{PLUGINS}/{name}" for name in self.plugins.listed],
             "models": models,
             "summaries": {
                 measured.summary.name: measured.summary.settings | {"weight": measured.weight}

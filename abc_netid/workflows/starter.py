@@ -16,7 +16,7 @@ from abc_netid.workflows.problem import build_problem
 _CLASSICAL = ("erdos_renyi", "preferential_attachment", "watts_strogatz", "planted_partition")
 
 _TEMPLATE = """\
-# Run with: abc-netid fit THIS_FILE. Paths are relative to this file.
+# Run with: abc-netid fit THIS_FILE. A relative path starts from this file's folder.
 network:
 {network}
 

@@ -103,6 +103,9 @@ MISTAKES = [
         "line 4: sampler.particels: unknown key 'particels'. Did you mean 'particles'?",
     ),
     (HEAD + "models: erdos_reny\n", "Did you mean 'erdos_renyi'?"),
+    (ER + "particles: 5\n", "belongs in sampler"),
+    ("network: karate_club\nmodels: erdos_renyi\n", "{builtin: karate_club}"),
+    (HEAD + "models: {erdos_renyi: {p: uniform(0,1)}}\n", "not as a call"),
     (HEAD, "models: this key is required"),
     (HEAD + "models: {erdos_renyi: {q: 1}}\n", "unknown parameter 'q'"),
     (

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from inline import problem_of, smc
 from scipy import stats
@@ -139,3 +140,33 @@ def test_shipped_summaries_agree_with_networkx(nodes):
     assert SHIPPED.summaries["portrait"](an.as_graph(graph), max_radius=2) == pytest.approx(
         expected
     )
+
+
+def test_a_module_beside_a_plugin_is_part_of_the_run(no_dask):
+    Path("own").mkdir()
+    Path("own/helper.py").write_text("SCALE = 1")
+    Path("own/plugin.py").write_text(
+        "import abc_netid as an\nimport helper\n"
+        "@an.summary\ndef size(graph): return helper.SCALE * graph.n_edges\n"
+    )
+    config = QUICK | {"models": "erdos_renyi", "plugins": "own/plugin.py", "summaries": "size"}
+    assert an.fit(config, "run").predictive["size"].observed == 78
+    Path("own/helper.py").write_text("SCALE = 2")
+    with pytest.raises(an.InputError, match=r"helper\.py differs"):
+        an.fit(config, "run")
+    assert an.fit(config, "new").predictive["size"].observed == 156
+    assert an.fit("run/config.yaml", "again").predictive["size"].observed == 78
+
+
+@pytest.mark.parametrize("make", [np.array, pd.Series])
+def test_a_changed_value_that_a_function_uses_makes_another_run(no_dask, make):
+    def scaled_by(scale):
+        @an.summary
+        def size(graph):
+            return scale[0] * graph.n_edges
+
+        return QUICK | {"models": "erdos_renyi", "summaries": [size]}
+
+    runs = [an.fit(scaled_by(make([scale]))) for scale in (1.0, 2.0, 1.0)]
+    assert [run.path.name for run in runs] == ["fit", "fit-2", "fit"]
+    assert runs[1].predictive["size"].observed == 156

@@ -154,12 +154,31 @@ def test_a_starting_graph_is_kept_in_the_folder():
 
 def test_calibration_reports_coverage_and_confusion(cli):
     Path("fit.yaml").write_text(json.dumps(CONFIG))
-    outcome = cli("calibrate", "fit.yaml", "--truths", 30, "--json")
+    outcome = cli("calibrate", "fit.yaml", "--truths", 80, "--json")
     results = json.loads(outcome.out)
     (p,) = results["parameters"]
     assert sum(p["ranks"]) == p["truths"] == sum(results["confusion"]["watts_strogatz"].values())
-    assert p["coverage_95"] > 0.75
+    assert p["coverage_95"] > 0.8
     assert p["rmse"] < 0.6 * p["prior_sd"]
-    assert results["confusion"]["erdos_renyi"]["watts_strogatz"] <= 1
-    assert pd.read_csv("runs/fit-calibration/truths.csv")["network"].nunique() == 30
+    assert results["confusion"]["erdos_renyi"]["watts_strogatz"] <= 3
+    assert pd.read_csv("runs/fit-calibration/truths.csv")["network"].nunique() == 80
     assert cli("calibrate", "fit.yaml", "--out", "runs/fit-calibration").status == 2
+
+
+def test_separate_modes_are_named_and_not_smeared():
+    """Two communities give the same distances with nearly all edges inside, or nearly none."""
+    parameters = {"edges": 254, "communities": 2, "inside": 0.91}
+    network = {"model": "planted_partition", "nodes": 77, "parameters": parameters, "seed": 1}
+    models = {"planted_partition": {"communities": {"integers": [2, 9]}}}
+    run = an.fit({"network": network, "models": models, "sampler": {"particles": 400}, "seed": 1})
+    posterior = run.posterior().query("communities == 2")
+    assert posterior["weight"] @ posterior["inside"].between(0.2, 0.8) < 0.02
+    assert "inside has separate modes" in str(run)
+    # One community has no room for edges across, so the prior's bound of 2 is the model's own.
+    assert "edge" not in str(run).splitlines()[0].lower()
+
+
+def test_fit_on_a_run_folder_goes_on_in_it(cli):
+    an.fit(sampler(max_generations=1), "run")
+    assert cli("fit", "run", "--set", "sampler.max_generations=2").status == 0
+    assert an.load_run("run").results["generations"] == 2

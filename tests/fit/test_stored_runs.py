@@ -21,8 +21,8 @@ def test_format_1_opens_whole(folder, cli):
     for adjusted in (True, False):
         assert len(run.posterior(adjusted=adjusted)) == 80
     posterior = run.posterior()
-    assert posterior["p"] @ posterior["weight"] == pytest.approx(0.076, abs=0.0005)
-    assert run.generations["simulations"].tolist() == [160, 161]
+    assert posterior["p"] @ posterior["weight"] == pytest.approx(0.099, abs=0.0005)
+    assert run.generations["simulations"].tolist() == [160, 190]
     assert run.history.get_distribution(1)[0]["p"].tolist() == run.particles(1)["p"].tolist()
     assert run.predictive["largest_degree"].simulated.shape == (299, 1)
     assert run.network.n_edges == run.simulate(seed=1)[0].n_edges == 80
@@ -31,7 +31,7 @@ def test_format_1_opens_whole(folder, cli):
 
 def test_format_1_can_be_extended(folder):
     run = an.fit(load_config(folder / "config.yaml", {"sampler.max_generations": 3}), folder)
-    assert run.generations["simulations"].tolist()[:2] == [160, 161]
+    assert run.generations["simulations"].tolist()[:2] == [160, 190]
     assert run.results["generations"] == 3
 
 

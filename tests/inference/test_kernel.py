@@ -12,7 +12,7 @@ def test_scales_that_differ_by_1e7_keep_their_spread():
     drawn = Kernel.around(particles, np.ones(1000)).draw(20_000, rng)
     ratios = drawn.std(axis=0) / particles.std(axis=0)
     assert ratios[1] == pytest.approx(ratios[0], rel=0.05)
-    assert 1 < ratios[0] < 1.5
+    assert 1.2 < ratios[0] < 2
 
 
 def test_density_is_that_of_the_draws():
