@@ -11,8 +11,11 @@ from abc_netid.compiled import inlined, kernel
 from abc_netid.graph import Graph
 from abc_netid.streams import Stream, below, new_stream
 from abc_netid.summaries.base import Summary, Vector
+from abc_netid.summaries.prefetch import prefetch
 
 Indices = NDArray[np.uint32]
+
+_CACHED_NODES = 200_000
 
 
 class ModularitySummary(Summary):
@@ -92,6 +95,20 @@ def _move_nodes(
         node = queue[head]
         head = 0 if head == count else head + 1
         idle[node] = 1
+        # Random numbering makes each read miss the cache. The queue says which are coming.
+        if count > _CACHED_NODES and head + 16 < (tail if tail >= head else count):
+            prefetch(starts, queue[head + 16])
+            later, soon, next_up = queue[head + 10], queue[head + 5], queue[head + 2]
+            prefetch(targets, starts[later])
+            prefetch(weights, starts[later])
+            prefetch(communities, later)
+            prefetch(strengths, later)
+            for slot in range(starts[soon], starts[soon + 1]):
+                prefetch(communities, targets[slot])
+                prefetch(idle, targets[slot])
+            for slot in range(starts[next_up], starts[next_up + 1]):
+                prefetch(links, communities[targets[slot]])
+                prefetch(totals, communities[targets[slot]])
         home, strength, n_touched = communities[node], strengths[node], 0
         for slot in range(starts[node], starts[node + 1]):
             community = communities[targets[slot]]

@@ -38,7 +38,7 @@ class _BitsModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, _VECTOR)
 
 
-def _instruction(result: Any) -> Callable[[Callable[..., Any]], Any]:
+def instruction(result: Any) -> Callable[[Callable[..., Any]], Any]:
     """Make an operation for kernels out of a function that emits it.
 
     That function gets LLVM's builder and then the arguments: an array as the address of its data,
@@ -79,57 +79,57 @@ def _spread(builder: Any, word: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WORDS)(None))
 
 
-@_instruction(_BITS)
+@instruction(_BITS)
 def load(builder: Any, rows: Any, offset: Any) -> Any:
     return builder.load(_row(builder, rows, offset), align=8, typ=_VECTOR)
 
 
-@_instruction(types.none)
+@instruction(types.none)
 def store(builder: Any, rows: Any, offset: Any, bits: Any) -> None:
     builder.store(bits, _row(builder, rows, offset), align=8)
 
 
-@_instruction(_BITS)
+@instruction(_BITS)
 def empty(builder: Any) -> Any:
     return _VECTOR(None)
 
 
-@_instruction(_BITS)
+@instruction(_BITS)
 def union(builder: Any, one: Any, other: Any) -> Any:
     return builder.or_(one, other)
 
 
-@_instruction(_BITS)
+@instruction(_BITS)
 def common(builder: Any, one: Any, other: Any) -> Any:
     return builder.and_(one, other)
 
 
-@_instruction(types.boolean)
+@instruction(types.boolean)
 def differ(builder: Any, one: Any, other: Any) -> Any:
     words = builder.bitcast(builder.icmp_unsigned("!=", one, other), ir.IntType(WORDS))
     return builder.icmp_unsigned("!=", words, words.type(0))
 
 
-@_instruction(_BITS)
+@instruction(_BITS)
 def add_sizes(builder: Any, sums: Any, bits: Any) -> Any:
     """Add to each word of `sums` the number of bits set in that word of `bits`."""
     return builder.add(sums, _call(builder, f"llvm.ctpop.v{WORDS}i64", _VECTOR, bits))
 
 
-@_instruction(_BITS)
+@instruction(_BITS)
 def add_column(builder: Any, sums: Any, bits: Any, column: Any) -> Any:
     """Add to each byte of `sums` the bit at `column` in that byte of `bits`."""
     shifted = builder.lshr(bits, _spread(builder, column))
     return builder.add(sums, builder.and_(shifted, _spread(builder, _WORD(0x0101010101010101))))
 
 
-@_instruction(types.int64)
+@instruction(types.int64)
 def total(builder: Any, sums: Any) -> Any:
     """The sum of the words."""
     return _call(builder, f"llvm.vector.reduce.add.v{WORDS}i64", _WORD, sums)
 
 
-@_instruction(_BITS)
+@instruction(_BITS)
 def first(builder: Any, count: Any) -> Any:
     """The set of the sources 0, ..., count - 1."""
     wanted = builder.sub(_spread(builder, count), _VECTOR(list(range(0, WIDTH, 64))))
@@ -139,7 +139,7 @@ def first(builder: Any, count: Any) -> Any:
     return builder.select(builder.icmp_signed(">", wanted, _VECTOR(None)), some, _VECTOR(None))
 
 
-@_instruction(types.none)
+@instruction(types.none)
 def insert(builder: Any, rows: Any, offset: Any, source: Any) -> None:
     """Put one source into one row."""
     place = builder.add(offset, builder.lshr(source, _WORD(6)))
