@@ -1,6 +1,6 @@
 """Every model, shape and summary, at every size, through Python, the command line and Dask.
 
-    python benchmarks/matrix.py                                  about four minutes
+    python benchmarks/matrix.py                                  about three minutes
     python benchmarks/matrix.py --graphs hubs roads --nodes 1000 100000 --jobs signature
     python benchmarks/matrix.py --nodes 1000000 --patience 600   wait for the peers
 
@@ -36,8 +36,8 @@ from abc_netid.workflows.cluster import open_pool
 
 LEGEND = """
 A cell has our time on one thread, then our speed against the faster of igraph (i) and NetworKit (n).
-`>`: the peers were stopped unfinished, after {patience:g} s or twice our time, so the ratio is a lower bound.
-`–`: no peer was run, since it would take longer than that. A time alone: no peer has the model.
+`>`: every peer that ran was stopped unfinished, after {patience:g} s or twice our time, so the ratio is a lower bound.
+`–`: no peer was run. One is left out where its time on a smaller graph shows that it would take far longer than that. A time alone: no peer has the model.
 `†`: ours is its default estimate at this size (sampled sources out to radius 50, or a lower bound on the diameter), and a peer's is exact. Other signatures go out to the diameter.
 Graphs: small-world is `watts_strogatz`, hubs `preferential_attachment`, communities `planted_partition`, components and dense `erdos_renyi` (mean degree 0.8 and √nodes), actions `action_based` and guided `signature_guided`; roads is a square grid, and chain a path.
 Command: a whole `abc-netid signature FILE` process, against a script that uses igraph.

@@ -135,7 +135,7 @@ def _grow(
 
 
 @inlined
-def _add_tickets(urn: NDArray[np.uint32], held: int, node: int, more: int) -> int:
+def _add_tickets(urn: NDArray[np.uint32], held: int, node: Any, more: int) -> int:
     """Four are written however few are wanted, so that the loop's end is seldom mispredicted."""
     for place in range(4):
         urn[np.uint64(held + place)] = node
