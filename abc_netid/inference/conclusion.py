@@ -68,7 +68,7 @@ def conclude(
             moved = last.values.copy()
             moved[rows, columns] = adjusted
             if _made_worse(last, rows, moved, batcher, rng):
-                excuses[m] = "adjusted, its networks would lie further from the observed one"
+                excuses[m] = "adjusting would worsen the match"
             else:
                 values[rows] = moved[rows]
     seconds = time.monotonic() - started

@@ -9,60 +9,54 @@ from abc_netid.inference.generation import evenly_resampled
 from abc_netid.priors import Array
 
 _MOST_CENTRES = 500  # the density costs particles x centres, on the driver
-# Shorter steps are accepted more often, but give no more effective particles for each simulation,
-# and reach the tails so seldom that 95% intervals come out too narrow.
-_SHORT_VARIANCE = 1.5  # times the particles' own, over the root of the dimension
-_LONG_SHARE, _LONG_VARIANCE = 0.2, 6.0  # times a short step's
 _ROWS_AT_ONCE = 250
+
+# A short and a long step: their shares, and their variances in units of the particles' own over
+# the root of the dimension. Shorter ones are accepted more often, but give no more effective
+# particles for each simulation, and reach the tails so seldom that intervals come out too narrow.
+_SHARES = np.array([0.8, 0.2])
+_VARIANCES = np.array([1.5, 9.0])
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """A mixture of Gaussians around the last particles, shaped like their covariance.
+    """Gaussian steps from the last particles, shaped like their covariance.
 
-    Most steps are short, which keeps acceptance high; the rest are long, which keeps the
-    importance weights bounded.
+    Along each axis a step is x' = √(1 − s²) x + s ξ, which leaves the prior as it is. Where the
+    particles are tight that is an ordinary random walk; where they are as wide as the prior, or in
+    separate modes, it does not waste proposals in the prior's tails.
     """
 
-    centres: Array
-    factor: Array  # a short step's covariance is factor @ factor.T
+    axes: Array  # the covariance's principal axes, as columns
+    centres: Array  # particles, along those axes
+    steps: Array  # s along each axis: a row for each length of step
 
     @classmethod
     def around(cls, particles: Array, weights: Array) -> "Kernel":
         weights = weights / weights.sum()
         effective, dimension = 1 / (weights**2).sum(), particles.shape[1]
-        deviations = particles - weights @ particles
-        covariance = deviations.T @ (weights[:, None] * deviations)
+        deviations = np.sqrt(weights)[:, None] * (particles - weights @ particles)
         # A handful of particles says little about spread, so lean on the prior's until they do.
-        covariance += (np.exp(-effective / (dimension + 1)) + 1e-24) * np.eye(dimension)
-        # Factorise the correlations, so that axes of very different scales keep their rank.
-        scales = np.sqrt(np.diag(covariance))
-        correlation = covariance / np.outer(scales, scales) + 1e-9 * np.eye(dimension)
-        count = min(len(weights), _MOST_CENTRES)
-        chosen = evenly_resampled(weights, count)
-        spread = scales[:, None] * np.linalg.cholesky(correlation)
-        return cls(particles[chosen], spread * (_SHORT_VARIANCE / dimension**0.5) ** 0.5)
+        floor = np.sqrt(np.exp(-effective / (dimension + 1)) + 1e-24) * np.eye(dimension)
+        # An SVD never squares the scales, so axes that differ by many orders keep their digits.
+        _, spreads, axes = np.linalg.svd(np.vstack([deviations, floor]), full_matrices=False)
+        variances = np.outer(_VARIANCES, spreads**2) / dimension**0.5
+        chosen = evenly_resampled(weights, min(len(weights), _MOST_CENTRES))
+        return cls(axes.T, particles[chosen] @ axes.T, np.sqrt(variances / (1 + variances)))
 
     def draw(self, count: int, rng: np.random.Generator) -> Array:
-        long = rng.random((count, 1)) < _LONG_SHARE
-        steps = rng.standard_normal((count, len(self.factor))) @ self.factor.T
-        steps *= np.sqrt(np.where(long, _LONG_VARIANCE, 1.0))
-        return self.centres[rng.integers(len(self.centres), size=count)] + steps
+        steps = self.steps[(rng.random(count) >= _SHARES[0]).astype(int)]
+        centres = self.centres[rng.integers(len(self.centres), size=count)]
+        moved = np.sqrt(1 - steps**2) * centres + steps * rng.standard_normal(steps.shape)
+        return moved @ self.axes.T
 
     def log_density(self, points: Array) -> Array:
-        dimension = len(self.factor)
-        whiten = np.linalg.inv(self.factor).T
-        points, centres = (
-            (points - self.centres[0]) @ whiten,
-            (self.centres - self.centres[0]) @ whiten,
-        )
-        density = np.zeros(len(points))
-        for start in range(0, len(points), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            squares = cdist(points[rows], centres, "sqeuclidean")
-            for share, variance in (_LONG_SHARE, _LONG_VARIANCE), (1 - _LONG_SHARE, 1.0):
-                bumps = np.exp(np.maximum(squares * (-0.5 / variance), -600))
-                density[rows] += (
-                    share * bumps.mean(axis=1) / (2 * np.pi * variance) ** (dimension / 2)
-                )
-        return np.log(density) - np.log(np.diag(self.factor)).sum()
+        points, logs = points @ self.axes, np.empty((len(self.steps), len(points)))
+        for own, share, step in zip(logs, _SHARES, self.steps, strict=True):
+            means = np.sqrt(1 - step**2) * self.centres / step
+            for start in range(0, len(points), _ROWS_AT_ONCE):
+                rows = slice(start, start + _ROWS_AT_ONCE)
+                squares = cdist(points[rows] / step, means, "sqeuclidean")
+                own[rows] = np.log(np.exp(np.maximum(-0.5 * squares, -600)).mean(axis=1))
+            own += np.log(share) - np.log(np.sqrt(2 * np.pi) * step).sum()
+        return np.logaddexp.reduce(logs)

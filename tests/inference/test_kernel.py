@@ -2,17 +2,25 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from abc_netid.inference.kernel import Kernel
 
 
 def test_scales_that_differ_by_1e7_keep_their_spread():
     rng = np.random.default_rng(1)
-    particles = rng.standard_normal((1000, 2)) * [1, 1e-7]
+    particles = rng.standard_normal((1000, 2)) * [0.01, 1e-9]
     drawn = Kernel.around(particles, np.ones(1000)).draw(20_000, rng)
     ratios = drawn.std(axis=0) / particles.std(axis=0)
     assert ratios[1] == pytest.approx(ratios[0], rel=0.05)
     assert 1.2 < ratios[0] < 2
+
+
+def test_particles_from_the_prior_get_even_weights():
+    rng = np.random.default_rng(4)
+    kernel = Kernel.around(rng.standard_normal((1000, 5)), np.ones(1000))
+    drawn = kernel.draw(1000, rng)
+    assert (stats.norm.logpdf(drawn).sum(axis=1) - kernel.log_density(drawn)).std() < 0.3
 
 
 def test_density_is_that_of_the_draws():
