@@ -18,7 +18,7 @@ def estimates(values: Array, weights: Array) -> dict[str, float]:
 
 def has_separate_modes(values: Array, weights: Array) -> bool:
     """Whether next to no weight lies in a wide stretch of the sample's middle."""
-    quantiles = weighted_quantiles(values, weights, np.linspace(0.1, 0.9, 41))
+    quantiles = weighted_quantiles(values, weights, np.linspace(0.05, 0.95, 46))
     return bool(np.diff(quantiles).max() > 0.5 * np.ptp(quantiles) > 0)
 
 
