@@ -63,7 +63,7 @@ class Sweep:
         if self.error_file(cell).is_file():
             return "failed"
         drawn = not self.fits or (self.path / cell.name / REPORT).is_file()
-        results = read_results(self.path / cell.name) if drawn else {}
+        results = results_if_any(self.path / cell.name) if drawn else {}
         return "done" if results and results.get("limits") == cell.limits else "unfinished"
 
     @property
@@ -93,14 +93,14 @@ class Sweep:
         return table.astype({column: types[column] for column in own if column in types})
 
     def _rows(self, cell: Cell) -> list[dict[str, Any]]:
-        results = read_results(self.path / cell.name)
+        results = results_if_any(self.path / cell.name)
         return list(_fit_rows(results)) if self.fits else results["entries"]
 
     def __repr__(self) -> str:
         return f"Sweep({str(self.path)!r})"
 
 
-def read_results(folder: Path) -> dict[str, Any]:
+def results_if_any(folder: Path) -> dict[str, Any]:
     """A cell's summary.json; nothing if that is absent or damaged, so that the cell runs again."""
     try:
         return dict(json.loads((folder / SUMMARY).read_bytes()))

@@ -21,7 +21,8 @@ from abc_netid.errors import InputError, unknown
 from abc_netid.graph import Graph
 from abc_netid.inference.candidate import Candidate
 from abc_netid.machine import usable_cores
-from abc_netid.models import Model, Parameter, generation
+from abc_netid.models import Model, Parameter
+from abc_netid.models.generation import find_model
 from abc_netid.models.plugin import PluginModel
 from abc_netid.models.values import check_memory, checked_value
 from abc_netid.priors import KINDS, Dirichlet, Prior, make_prior
@@ -43,10 +44,6 @@ class _Listed:
     def takes_edges(self) -> bool:
         own_density = self.model.density_parameters & {*self.fixed, *self.priors}
         return not own_density and any(p.name == "edges" for p in self.model.parameters)
-
-
-def find_model(given: Any, plugins: Plugins) -> Model:
-    return generation.find_model(given, plugins.models)
 
 
 def with_paths(source: ConfigSource, model: Model, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -91,7 +88,7 @@ def _read(source: ConfigSource, key: Any, plugins: Plugins, observed: Graph) -> 
     }
     with source.at("models", key):
         own_label = given.get("model") is not None
-        model = find_model(given.pop("model", None) or key, plugins)
+        model = find_model(given.pop("model", None) or key, plugins.models)
         label = str(key) if own_label else model.name
         if not label.strip() or not label.isprintable():
             raise InputError("a model's label must be one line of text")

@@ -13,8 +13,9 @@ from abc_netid.errors import InputError, unknown
 from abc_netid.formats import load_network
 from abc_netid.graph import Graph, as_graph
 from abc_netid.models import Model
+from abc_netid.models.generation import find_model
 from abc_netid.models.values import complete_values
-from abc_netid.workflows.candidates import find_model, with_paths
+from abc_netid.workflows.candidates import with_paths
 
 BUILT_IN_NETWORKS = {
     "davis_southern_women": "davis_southern_women_graph",
@@ -70,7 +71,7 @@ def _made(source: ConfigSource, plugins: Plugins) -> tuple[Graph, dict[str, Any]
     if section.model is None:
         return as_graph(section.graph, nodes=section.nodes), {}, "Network"
     assert section.nodes is not None
-    model, seed = find_model(section.model, plugins), section.seed or 0
+    model, seed = find_model(section.model, plugins.models), section.seed or 0
     values = complete_values(
         model, section.nodes, with_paths(source, model, section.parameters or {})
     )

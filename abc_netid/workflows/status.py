@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from abc_netid.errors import InputError
 from abc_netid.store import folder as files
 from abc_netid.store.answer import headline
-from abc_netid.store.sweep import MANIFEST, Cell, Sweep, load_sweep, read_results
+from abc_netid.store.sweep import MANIFEST, Cell, Sweep, load_sweep, results_if_any
 from abc_netid.store.table import aligned, answer_text
 
 _MOST_CELLS_LISTED = 30
@@ -53,7 +53,7 @@ def _run_status(folder: Path) -> str:
     from abc_netid.store.run import load_run
 
     held, generations = _is_held(folder), _generations(folder)
-    results = load_run(folder).results if not held and read_results(folder) else None
+    results = load_run(folder).results if not held and results_if_any(folder) else None
     config = files.stored_config(folder) or {}
     finished = (
         results is not None
@@ -131,6 +131,6 @@ def _remark(sweep: Sweep, cell: Cell, state: str) -> str:
     if state == "failed":
         return f"see {sweep.error_file(cell).relative_to(sweep.path)}"
     if state == "done":
-        return headline(read_results(folder)).lower() if sweep.fits else ""
+        return headline(results_if_any(folder)).lower() if sweep.fits else ""
     generations = _generations(folder)
     return f"generation {generations[-1][0]}, ε {generations[-1][1]:.3g}" if generations else ""

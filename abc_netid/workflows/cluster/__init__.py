@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING
 
+from threadpoolctl import threadpool_limits
+
 if TYPE_CHECKING:
     from distributed import Client
 
@@ -29,6 +31,8 @@ def open_pool(settings: ClusterConfig, client: Client | None = None) -> Iterator
     from abc_netid.workflows.cluster.pool import DaskPool
 
     with ExitStack() as stack:
+        # Idle BLAS threads spin on the workers' cores, and their number can change a last digit.
+        stack.enter_context(threadpool_limits(1, "blas"))
         wait = settings.seconds_to_wait
         if client is not None:
             pool = DaskPool(borrow(client), wait)

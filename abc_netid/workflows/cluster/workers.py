@@ -71,11 +71,8 @@ def keep_workers(count: int, name: str, scratch: str, options: dict[str, Any]) -
 
 
 def _load() -> None:
-    from numba.core.registry import cpu_target
-
     for module in ("simulation.simulator", "models", "summaries", "workflows.cluster.nodes"):
         import_module(f"abc_netid.{module}")
-    cpu_target.target_context.refresh()  # what Numba does, slowly, before its first kernel
     gc.freeze()  # the collector would otherwise walk, and so copy, every shared page
 
 

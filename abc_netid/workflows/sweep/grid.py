@@ -13,9 +13,10 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from abc_netid.checks import plain_name
 from abc_netid.config.overrides import with_overrides
 from abc_netid.config.schema import Number, Whole
-from abc_netid.config.section import Section, plain_name
+from abc_netid.config.section import Section
 from abc_netid.config.source import ConfigSource
 from abc_netid.errors import InputError
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from abc_netid.checks import plain_name
 from abc_netid.config.cluster import ClusterConfig
-from abc_netid.config.section import plain_name
 from abc_netid.config.source import ConfigSource
 from abc_netid.errors import InputError
 from abc_netid.notes import progress

@@ -13,17 +13,20 @@ from abc_netid.config.schema import Config, Named, Whole
 from abc_netid.config.source import ConfigSource
 from abc_netid.config.text import plain
 from abc_netid.errors import InputError
+from abc_netid.formats.drafts import replacing
 from abc_netid.inference.batches import Batcher
 from abc_netid.inference.proposal import Draws
+from abc_netid.models.generation import find_model
 from abc_netid.models.values import complete_values
 from abc_netid.simulation.pool import Pool
 from abc_netid.simulation.simulator import Recipe, Simulator
 from abc_netid.store import folder as files
-from abc_netid.store.files import replacing, write_json
-from abc_netid.store.sweep import SAMPLES, read_results
+from abc_netid.store.files import write_json
+from abc_netid.store.places import writing
+from abc_netid.store.sweep import SAMPLES, results_if_any
 from abc_netid.streams import SEED_LIMIT, checked_seed
-from abc_netid.workflows.candidates import find_model, with_paths
-from abc_netid.workflows.fit import finished_run, run_fit, writing
+from abc_netid.workflows.candidates import with_paths
+from abc_netid.workflows.fit import finished_run, run_fit
 from abc_netid.workflows.problem import build_problem, plugin_sources
 from abc_netid.workflows.summaries import fitted_summaries
 
@@ -38,16 +41,16 @@ class Fit:
 
     @staticmethod
     def limits(config: Any) -> dict[str, Any]:
-        return {limit: config.sampler.filled()[limit] for limit in files.LIMITS}
+        return files.limits_of({"sampler": config.sampler.filled()})
 
     def objection(self, folder: Path) -> str | None:
         return self._problem.definition.objection(folder)
 
     def finished(self, folder: Path) -> bool:
-        return bool(read_results(folder)) and finished_run(self._problem, folder) is not None
+        return bool(results_if_any(folder)) and finished_run(self._problem, folder) is not None
 
     def run(self, folder: Path, pool: Pool) -> None:
-        if not read_results(folder):
+        if not results_if_any(folder):
             (folder / files.SUMMARY).unlink(missing_ok=True)
         run_fit(self._problem, folder, pool, quiet=True)
 
@@ -83,7 +86,7 @@ class Survey:
                     "list the `models` to fit to it; or, for a sweep with no inference, give the "
                     "model to simulate, as in network: {model: watts_strogatz, nodes: 1000}"
                 )
-            model = find_model(network.model, plugins)
+            model = find_model(network.model, plugins.models)
             parameters = with_paths(source, model, network.parameters or {})
             values = complete_values(model, network.nodes, parameters)
             # Settings that follow the network, such as the largest radius, follow this one.
@@ -115,18 +118,18 @@ class Survey:
         return {"replicates": config.replicates}
 
     def objection(self, folder: Path) -> str | None:
-        stored = read_results(folder)
+        stored = results_if_any(folder)
         for key, value in self._definition.items() if stored else ():
             if stored.get(key) != value and not (key == "seed" and value is None):
                 return f"holds another survey: {key} was {stored.get(key)}, and is now {value}"
         return None
 
     def finished(self, folder: Path) -> bool:
-        return read_results(folder).get("limits") == self._limits
+        return results_if_any(folder).get("limits") == self._limits
 
     def run(self, folder: Path, pool: Pool) -> None:
         simulator, count = self._simulator, self._limits["replicates"]
-        seed = checked_seed(read_results(folder).get("seed", self._definition["seed"]))
+        seed = checked_seed(results_if_any(folder).get("seed", self._definition["seed"]))
         rng = np.random.default_rng([seed, self._definition["network_seed"]])
         seeds, blank = (
             rng.integers(SEED_LIMIT, size=count),
