@@ -21,7 +21,7 @@ from abc_netid.store.run import Run, load_run
 from abc_netid.streams import checked_seed
 from abc_netid.workflows.cluster import open_pool
 from abc_netid.workflows.problem import Problem, build_problem
-from abc_netid.workflows.solving import solve
+from abc_netid.workflows.solving import pyabc_loaded, solve
 
 
 def fit(
@@ -49,7 +49,7 @@ def fit(
     if run := finished_run(problem, folder):
         note(f"This run has already finished, in {folder}.")
         return run
-    with open_pool(source.config.cluster.located(source.path), client) as pool:
+    with open_pool(source.config.cluster.located(source.path), client) as pool, pyabc_loaded():
         return run_fit(problem, folder, pool)
 
 

@@ -1,7 +1,11 @@
 """A problem to its conclusion: the steps that a fit and each fit of a calibration share."""
 
+import gc
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 from abc_netid.errors import RunError
@@ -17,6 +21,20 @@ from abc_netid.workflows.problem import Problem
 _CHECK_COST = 4  # roughly, of a graph with every summary against one rejected early
 
 
+@contextmanager
+def pyabc_loaded() -> Iterator[None]:
+    """Import pyABC, and meanwhile keep the collector off its many objects.
+
+    One full collection would leave every worker idle for as long as a generation takes.
+    """
+    import_module("abc_netid.inference.smc")
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
 def solve(
     problem: Problem,
     sampler: Sampler,
@@ -27,8 +45,7 @@ def solve(
     prior_sample: Simulated | None = None,
 ) -> tuple[Ending, Conclusion]:
     """Sample, check and adjust. `observed` has every summary that the check tests."""
-    # Imported only now, so that the workers start while pyABC loads.
-    from abc_netid.inference.smc import run_smc
+    from abc_netid.inference.smc import run_smc  # late, so that workers start while pyABC loads
 
     ending = run_smc(sampler, batcher, history, watcher, prior_sample)
     if ending.last is None:
