@@ -1,7 +1,7 @@
 """Scaling with workers, a sweep against one long fit, the driver's memory, and its costs.
 
     python benchmarks/cluster.py          about a minute
-    python benchmarks/cluster.py full     ten minutes: larger cells, and 10 million simulations
+    python benchmarks/cluster.py full     eight minutes: larger cells, and 10 million simulations
 
 Unless a row says otherwise, the problem is that of benchmarks/fit.py: Erdős–Rényi on 1,000 nodes,
 whose simulations are so quick that any overhead shows.
@@ -30,6 +30,7 @@ from abc_netid.inference.smc import run_smc
 from abc_netid.inference.watcher import Watcher
 from abc_netid.workflows.cluster import open_pool
 from abc_netid.workflows.problem import build_problem
+from abc_netid.workflows.solving import pyabc_loaded
 
 FULL = "full" in sys.argv[1:]
 CORES, SIMULATION_SECONDS, BATCH_SECONDS = 256, 0.01, 0.9  # the cluster that we estimate for
@@ -70,11 +71,11 @@ def sample(pool, settings):
 def scaling():
     cases = {
         "1,000 nodes": config(**budget(500_000 if FULL else 100_000)),
-        "5,000 nodes": config(5000, particles=200, **budget(20_000 if FULL else 4000)),
+        "5,000 nodes": config(5000) if FULL else config(5000, particles=200, **budget(4000)),
     }
     seconds = {}
     for workers in (1, 2):
-        with started_pool(workers) as pool:
+        with started_pool(workers) as pool, pyabc_loaded():
             sample(pool, config(particles=100, max_generations=1))
             for name, settings in cases.items():
                 seconds[name, workers] = sample(pool, settings).seconds
@@ -84,31 +85,24 @@ def scaling():
 
 def sweeping(costs):
     """Whole calls: the cluster's start, the fit checks and the pages are all in."""
-    start = time.perf_counter()
-    run = an.fit(config(**budget(1_000_000 if FULL else 200_000)), next(folders))
-    long_fit = run.results["simulations"] / (time.perf_counter() - start)
 
-    def row(cell, remark=""):
+    def row(case, simulations, particles=200, **sampler):
+        start = time.perf_counter()
+        run = an.fit(config(**budget(200_000), **sampler), next(folders))
+        long_fit = run.results["simulations"] / (time.perf_counter() - start)
+        cell = config(particles=particles, **budget(simulations), **sampler)
         start, cpu = time.perf_counter(), time.process_time()
         table = an.sweep(cell | {"sweep": {"network.seed": range(100)}}, next(folders)).results
         assert set(table["status"]) == {"done"}
         share = table["simulations"].sum() / (time.perf_counter() - start) / long_fit
         costs.setdefault("cell", (time.process_time() - cpu) / 100)
-        size = table["simulations"].mean()
-        return (
-            f"100 cells of {size:,.0f} simulations{remark}, against one fit",
-            f"{share:.0%}",
-            "80%",
-        )
+        return f"100 cells of {simulations:,} against one fit, {case}", f"{share:.0%}", "80%"
 
-    if not FULL:
-        yield row(config(particles=100, **budget(3000)))
-        return
-    small = config(particles=200, **budget(10_000))
-    yield row(small)
-    with patch.object(an.Run, "write_report", lambda run: (run.path / "report.html").touch()):
-        yield row(small, " and no pages")
-    yield row(config(particles=200, **budget(50_000)))
+    yield row("1,000 nodes", 3000, particles=100)
+    if FULL:
+        # A long fit's late simulations are nearly free when rejected early; a small cell has none.
+        yield row("1,000 nodes, no early rejection", 10_000, early_rejection=False)
+        yield row("1,000 nodes, no early rejection", 30_000, early_rejection=False)
 
 
 def memory(costs):
