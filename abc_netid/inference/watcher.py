@@ -69,7 +69,9 @@ class Narrator(Watcher):
         sampler, limits = self._sampler, self._sampler.limits
         last = limits.most_proposals(sampler.particles)
         planned = last
-        if not sampler.rejection and math.isfinite(last):
+        if not sampler.rejection and rate < limits.min_acceptance_rate:
+            planned = last / 10  # the first check of acceptance will end the run
+        elif not sampler.rejection and math.isfinite(last):
             size = min(sampler.particles / max(rate, 1e-9), last)
             to_floor, allowed = math.floor(math.log2(last / size)) + 1, limits.max_generations - t
             planned = size * (2 ** min(to_floor, allowed) - 1) + last / 10 * (allowed > to_floor)
