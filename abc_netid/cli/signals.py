@@ -1,5 +1,6 @@
 """Ctrl-C and SIGTERM: stop within two seconds, and say how to go on."""
 
+import logging
 import os
 import shlex
 import signal
@@ -29,6 +30,9 @@ def stopping_on_signals() -> Iterator[None]:
     def interrupt(number: int, frame: Any) -> None:
         received.append(number)
         if len(received) == 1:
+            # The interrupt may land in a finaliser, and Dask logs the tasks that it cuts off.
+            sys.unraisablehook = lambda unraisable: None
+            logging.getLogger("asyncio").disabled = True
             raise KeyboardInterrupt
 
     def insist() -> None:

@@ -259,7 +259,7 @@ def test_a_killed_sweep_does_only_what_is_missing(config, start, cli, tmp_path):
     driver.send_signal(signal.SIGSTOP)
     assert "another process is running" in cli(*command, out).err
     _, said = stop(driver, signal.SIGINT)
-    assert (driver.returncode, "Traceback" in said) == (130, False)
+    assert (driver.returncode, "Traceback" in said) == (130, False), said
     assert "unfinished" in (out / "results.csv").read_text()
     assert f"{out}: stopped; cells: " in cli("status", out).out
 
