@@ -12,12 +12,16 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import caching, event
 from numba.core.runtime import rtsys
 
 from abc_netid.notes import note
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba's int() keeps a narrow or unsigned type, and each type compiles its own copy of a callee.
+wide = cast(Callable[[Any], int], np.int64)
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
 _INLINE: dict[str, Any] = {

@@ -4,9 +4,6 @@ It is one array of words. Word 0 is the length of a row where the rest is a bit 
 for small or dense graphs. Otherwise word 0 is 0, and the rest is a hash table of pairs.
 """
 
-from collections.abc import Callable
-from typing import Any, cast
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,9 +11,6 @@ from abc_netid.compiled import inlined
 from abc_netid.streams import Stream, below
 
 EdgeSet = NDArray[np.uint64]
-
-# Numba's int() keeps a narrow type, and each type would compile its own copy of every step.
-wide = cast(Callable[[Any], int], np.int64)
 
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 _REMOVED = np.uint64(2**64 - 1)

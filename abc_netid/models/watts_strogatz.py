@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.compiled import inlined, kernel
+from abc_netid.compiled import inlined, kernel, wide
 from abc_netid.graph import Graph
 from abc_netid.models.base import EDGES, Model, Parameter, Values
 from abc_netid.models.edge_set import (
@@ -13,7 +13,6 @@ from abc_netid.models.edge_set import (
     new_edge_set,
     random_non_neighbour,
     remove_edge,
-    wide,
 )
 from abc_netid.streams import below, new_stream, uniform
 

@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.compiled import borrowing, inlined
+from abc_netid.compiled import borrowing, inlined, wide
 from abc_netid.models.edge_set import (
     EdgeSet,
     add_edge,
     has_edge,
     new_edge_set,
     random_non_neighbour,
-    wide,
 )
 from abc_netid.streams import Stream, below
 

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.compiled import inlined, kernel
+from abc_netid.compiled import inlined, kernel, wide
 from abc_netid.models.action_based.growing import edge_count, link, new_graph
 from abc_netid.models.action_based.scores import (
     BETWEENNESS,
@@ -19,7 +19,6 @@ from abc_netid.models.action_based.scores import (
     refresh_centrality,
 )
 from abc_netid.models.action_based.targets import choose_target
-from abc_netid.models.edge_set import wide
 from abc_netid.models.hazards import CERTAIN, exponential
 from abc_netid.streams import Stream, below, new_stream, uniform
 

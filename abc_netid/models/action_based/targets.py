@@ -11,7 +11,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.compiled import borrowing
+from abc_netid.compiled import borrowing, wide
 from abc_netid.models.action_based.growing import (
     GrowingGraph,
     are_linked,
@@ -29,7 +29,6 @@ from abc_netid.models.action_based.scores import (
     TRIADIC,
     Scores,
 )
-from abc_netid.models.edge_set import wide
 from abc_netid.models.sum_tree import draw_item
 from abc_netid.streams import Stream, below, uniform
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.compiled import inlined, kernel
-from abc_netid.models.guided.draft import Draft, neighbour, wide
+from abc_netid.compiled import inlined, kernel, wide
+from abc_netid.models.guided.draft import Draft, neighbour
 
 LARGEST_RADIUS = 250  # a distance is one byte
 CUT_PAIRS_PER_NODE = 256  # room for the largest cut

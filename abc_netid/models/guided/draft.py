@@ -1,15 +1,12 @@
 """A graph under construction: edges come and go in place."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.compiled import inlined, kernel
+from abc_netid.compiled import inlined, kernel, wide
 from abc_netid.streams import Stream, below, uniform
-
-# Numba's `int` keeps a number's width, and each width compiles its callees anew.
-wide: Any = np.int64
 
 
 class Draft(NamedTuple):

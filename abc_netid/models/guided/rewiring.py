@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.compiled import inlined, kernel
+from abc_netid.compiled import inlined, kernel, wide
 from abc_netid.models.guided.distances import UNLIMITED, Distances, cut, distances_of, link
 from abc_netid.models.guided.draft import (
     Draft,
@@ -17,7 +17,6 @@ from abc_netid.models.guided.draft import (
     pick,
     separate,
     walk,
-    wide,
 )
 from abc_netid.models.guided.target import Target, gap, loss
 from abc_netid.streams import SEED_LIMIT, Stream, below, new_stream, uniform

@@ -6,9 +6,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.compiled import inlined
+from abc_netid.compiled import inlined, wide
 from abc_netid.summaries.search.bits import WIDTH
-from abc_netid.summaries.search.tiles import Csr, Nodes, signed
+from abc_netid.summaries.search.tiles import Csr, Nodes
 
 # Components up to this size share a pass, since each alone would not repay setting one up.
 _BUNDLED = 32
@@ -30,7 +30,7 @@ def advance(
             other = queue[end] = indices[slot]
             end += np.uint64(seen[other] != mark)
             seen[other] = mark
-    return signed(end)
+    return wide(end)
 
 
 @inlined
@@ -40,7 +40,7 @@ def linked_nodes(indptr: Nodes) -> Nodes:
     for node in range(np.uint64(len(indptr) - 1)):
         nodes[listed] = node
         listed += np.uint64(indptr[node] != indptr[node + np.uint64(1)])
-    return nodes[: signed(listed)]
+    return nodes[: wide(listed)]
 
 
 @inlined

@@ -6,10 +6,10 @@ row in `rows`.
 
 import numpy as np
 
-from abc_netid.compiled import inlined
+from abc_netid.compiled import inlined, wide
 from abc_netid.summaries.search import bits
 from abc_netid.summaries.search.bits import WORDS, Rows
-from abc_netid.summaries.search.tiles import TILE, TILE_WORDS, Nodes, Tiles, signed
+from abc_netid.summaries.search.tiles import TILE, TILE_WORDS, Nodes, Tiles
 
 
 @inlined
@@ -54,11 +54,11 @@ def sweep(
             if slot >= stop:
                 break
         for row, sources in enumerate((a, b, c, d)):
-            bits.store(rows, new + signed(tile) * TILE_WORDS + row * WORDS, sources)
+            bits.store(rows, new + wide(tile) * TILE_WORDS + row * WORDS, sources)
             sizes = bits.add_sizes(sizes, sources)
         active[kept] = leaving[i - kept] = tile
         kept += np.uint64(bits.differ(bits.common(bits.common(a, b), bits.common(c, d)), everyone))
     # Neighbours go on reading a tile that has left, in both tables.
     for i in range(np.uint64(n_active) - kept):
-        fill_tile(rows, old, signed(leaving[i]), n_sources)
-    return bits.total(sizes), signed(kept)
+        fill_tile(rows, old, wide(leaving[i]), n_sources)
+    return bits.total(sizes), wide(kept)

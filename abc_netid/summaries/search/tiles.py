@@ -6,20 +6,17 @@ row and one ORs that row in. (This is the sliced ELLPACK format of sparse linear
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from abc_netid.compiled import inlined
+from abc_netid.compiled import inlined, wide
 from abc_netid.summaries.search.bits import WORDS
 
+# Indices are unsigned, which spares Numba its test for negative ones.
 Nodes = NDArray[np.uint32]
 Csr = tuple[Nodes, Nodes]
-
-# Indices are unsigned, which spares Numba its test for negative ones. `int` would leave them so.
-signed = cast(Callable[[Any], int], np.int64)
 
 TILE = 4
 TILE_WORDS = TILE * WORDS
@@ -39,7 +36,7 @@ class Tiles(NamedTuple):
 
 @inlined
 def degree(indptr: Nodes, node: np.uint32) -> int:
-    return signed(indptr[node + np.uint32(1)]) - signed(indptr[node])
+    return wide(indptr[node + np.uint32(1)]) - wide(indptr[node])
 
 
 @inlined
