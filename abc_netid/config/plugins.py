@@ -42,7 +42,8 @@ class Plugins:
 
     def keep(self, name: str, content: bytes, helpers: dict[str, Path]) -> None:
         for file in helpers.values():
-            if self.files.setdefault(file.name, file.read_bytes()) != file.read_bytes():
+            code = file.read_bytes()
+            if self.files.setdefault(file.name, code) != code:
                 raise InputError(f"two different files are called {file.name}; rename one")
         path = Path(name)
         while self.files.get(path.name, content) != content:

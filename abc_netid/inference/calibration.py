@@ -15,7 +15,6 @@ from abc_netid.inference.candidate import Candidate
 from abc_netid.inference.diagnostics import estimates
 from abc_netid.inference.proposal import Draws
 from abc_netid.priors import Array
-from abc_netid.streams import SEED_LIMIT
 
 RANK_BINS = 10
 SIGNIFICANCE = 0.01  # over all parameters together
@@ -31,8 +30,7 @@ def draw_truths(candidates: Sequence[Candidate], count: int, rng: np.random.Gene
             drawn = candidate.values(rng.standard_normal((len(missing), candidate.dimension)))
             values[missing, : candidate.width] = drawn
             missing = missing[~candidate.feasible(drawn)]
-    seeds = rng.integers(SEED_LIMIT, size=count)
-    return Draws(np.arange(count), models, values, np.empty((count, 0)), seeds)
+    return Draws.at(models, values, rng)
 
 
 def standing(truth: float, sample: Array, weights: Array, tie_breaker: float) -> dict[str, float]:

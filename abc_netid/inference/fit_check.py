@@ -13,7 +13,6 @@ import numpy as np
 from abc_netid.inference.generation import Generation
 from abc_netid.inference.proposal import Draws
 from abc_netid.priors import Array
-from abc_netid.streams import SEED_LIMIT
 
 GRAPHS = 299
 MISFIT_BELOW = 0.01
@@ -36,10 +35,7 @@ class Check:
 
 def posterior_draws(last: Generation, count: int, rng: np.random.Generator) -> Draws:
     rows = rng.choice(len(last.weights), count, p=last.weights / last.weights.sum())
-    seeds = rng.integers(SEED_LIMIT, size=count)
-    return Draws(
-        np.arange(count), last.models[rows], last.values[rows], np.empty((count, 0)), seeds
-    )
+    return Draws.at(last.models[rows], last.values[rows], rng)
 
 
 def check(observed: Array, simulated: Array, blocks: Sequence[slice]) -> Check:

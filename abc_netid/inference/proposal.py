@@ -41,6 +41,13 @@ class Draws:
         return Draws(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     @staticmethod
+    def at(models: NDArray[np.intp], values: Array, rng: np.random.Generator) -> "Draws":
+        """Simulations at given parameters, each with a new seed. They have no coordinates."""
+        count = len(models)
+        seeds = rng.integers(SEED_LIMIT, size=count)
+        return Draws(np.arange(count), models, values, np.empty((count, 0)), seeds)
+
+    @staticmethod
     def joined(parts: Sequence["Draws"]) -> "Draws":
         columns = ([getattr(part, field.name) for part in parts] for field in fields(Draws))
         return Draws(*map(np.concatenate, columns))

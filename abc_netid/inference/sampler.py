@@ -50,6 +50,11 @@ class Sampler:
             size = max(size, _RECORDED)
         return int(min(size, self.limits.max_simulations))
 
+    @property
+    def prior_budget(self) -> float:
+        """How many prior simulations generation 0 may reach."""
+        return min(self.limits.max_simulations, self.limits.most_proposals(self.particles))
+
     def from_prior(
         self, batcher: Batcher, tick: Tick, start: Generation | Simulated | None = None
     ) -> Generation:
@@ -64,8 +69,7 @@ class Sampler:
             best, seen, distance = start, len(start), self._learn(start[: self.pilot_size])
         # SMC goes on only where too few distances were finite.
         enough = self.limits.min_epsilon if self.rejection else sys.float_info.max
-        budget = min(self.limits.max_simulations, self.limits.most_proposals(n))
-        blocks = proposal.blocks(self.seed, 0, skip=seen)
+        blocks, budget = proposal.blocks(self.seed, 0, skip=seen), self.prior_budget
         best, seen = nearest(
             batcher, blocks, n, distance, best, seen, enough=enough, budget=budget, tick=tick
         )

@@ -104,10 +104,8 @@ def _fit_truths(
     sampler, batcher = problem.sampler(seed), Batcher(pool, problem.simulator)
     size: float = sampler.pilot_size
     if sampler.rejection:
-        budget = min(
-            sampler.limits.max_simulations, sampler.limits.most_proposals(sampler.particles)
-        )
-        size = max(size, min(budget, _MOST_SHARED_NUMBERS // len(sampler.rule.observed)))
+        room = _MOST_SHARED_NUMBERS // len(sampler.rule.observed)
+        size = max(size, min(sampler.prior_budget, room))
     rows: list[dict[str, Any]] = []
     with progress() as show:
         blocks = Proposal(problem.candidates).blocks(seed, 0)

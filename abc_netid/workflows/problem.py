@@ -67,16 +67,14 @@ class Problem:
         edges = self.observed.graph.n_edges
         if all(candidate.fixed.get("edges") == edges for candidate in self.candidates):
             return f"Every model is given the observed {edges:,} edges, so only structure counts."
-        free = [c for c in self.candidates if "edges" in c.priors]
+        free: dict[tuple[float, float], list[str]] = {}
+        for candidate in self.candidates:
+            if (prior := candidate.priors.get("edges")) is not None:
+                free.setdefault((prior.low, prior.high), []).append(candidate.label)
         own = [c.label for c in self.candidates if "edges" not in c.priors]
         parts = [f"{', '.join(own)}: a density of its own"] if own else []
-        for bounds in dict.fromkeys((c.priors["edges"].low, c.priors["edges"].high) for c in free):
-            labels = [
-                c.label for c in free if (c.priors["edges"].low, c.priors["edges"].high) == bounds
-            ]
-            parts.append(
-                f"{', '.join(labels)}: a prior on edges from {bounds[0]:,} to {bounds[1]:,}"
-            )
+        for (low, high), labels in free.items():
+            parts.append(f"{', '.join(labels)}: a prior on edges from {low:,} to {high:,}")
         return f"The models must also find the edge count ({'; '.join(parts)})."
 
     @cached_property

@@ -9,7 +9,7 @@ from typing import Any
 from abc_netid.config.arguments import with_arguments
 from abc_netid.config.source import ConfigLike
 from abc_netid.errors import InputError
-from abc_netid.notes import note
+from abc_netid.notes import counted, note
 from abc_netid.store import folder as files
 from abc_netid.store.files import write_csv
 from abc_netid.store.places import numbered_folders, writing
@@ -71,7 +71,7 @@ def _in_default_folder(grid: Grid, name: str | None) -> Plan:
 
 def _run(grid: Grid, planned: Plan, client: Any) -> None:
     sweep, total = planned.sweep, len(grid.cells)
-    note(f"{total:,} cell{'s' * (total > 1)}, {len(planned.missing):,} to do, in {sweep.path}.")
+    note(f"{counted(total, 'cell')}, {len(planned.missing):,} to do, in {sweep.path}.")
     with open_pool(grid.cluster, client) if planned.missing else nullcontext() as pool:
         sweep.write_manifest()
         (sweep.path / files.REPORT).unlink(missing_ok=True)

@@ -35,7 +35,6 @@ def run_cells(grid: Grid, plan: Plan, pool: DaskPool) -> None:
                 while waiting and len(running) < at_once:
                     cell, source = waiting.popleft()
                     try:
-                        # Not in the cell's thread: plug-in files must load one at a time.
                         running[threads.submit(run, grid.kind(source), cell)] = cell
                     except Exception as error:
                         failed += _record(sweep, cell, error, failed)

@@ -24,7 +24,7 @@ from abc_netid.store import folder as files
 from abc_netid.store.files import write_json
 from abc_netid.store.places import writing
 from abc_netid.store.sweep import SAMPLES, results_if_any
-from abc_netid.streams import SEED_LIMIT, checked_seed
+from abc_netid.streams import checked_seed
 from abc_netid.workflows.candidates import with_paths
 from abc_netid.workflows.fit import finished_run, run_fit
 from abc_netid.workflows.problem import build_problem, plugin_sources
@@ -131,11 +131,7 @@ class Survey:
         simulator, count = self._simulator, self._limits["replicates"]
         seed = checked_seed(results_if_any(folder).get("seed", self._definition["seed"]))
         rng = np.random.default_rng([seed, self._definition["network_seed"]])
-        seeds, blank = (
-            rng.integers(SEED_LIMIT, size=count),
-            np.zeros((count, 0)),
-        )
-        draws = Draws(np.arange(count), np.zeros(count, np.intp), blank, blank, seeds)
+        draws = Draws.at(np.zeros(count, np.intp), np.zeros((count, 0)), rng)
         vectors = Batcher(pool, simulator).summaries(draws)
         blocks = list(zip(simulator.summaries, simulator.blocks, strict=True))
         entries = [
@@ -149,7 +145,7 @@ class Survey:
         with writing(folder):
             folder.mkdir(exist_ok=True)
             with replacing(folder / SAMPLES) as draft:
-                np.savez(draft, seeds=seeds, **arrays)
+                np.savez(draft, seeds=draws.seeds, **arrays)
             about = {"seed": seed, "limits": self._limits, "entries": entries}
             write_json(folder / files.SUMMARY, self._definition | about)
 
