@@ -32,6 +32,8 @@ BUILT_IN_NETWORKS = (
 
 MAX_NETWORKS = 1000
 STRAY_SHARE = 0.01
+_MANY_LEAVES = 10
+_LOSSLESS = {"missing_edges": 0, "sampled_nodes": 1}  # the rate at which each step loses nothing
 
 
 @dataclass(frozen=True)
@@ -139,20 +141,40 @@ def stray_nodes(graph: Graph) -> int:
 def require_component_choice(
     source: ConfigSource, networks: Sequence[Observed], models: Sequence[Model]
 ) -> None:
-    """Stray nodes bias a model that makes connected graphs, so the user must decide about them."""
-    connected = [model.name for model in models if model.connected]
-    if source.config.network.largest_component is not None or not connected:
+    """Where the nodes outside the largest component could bias the fit, the user must decide."""
+    config = source.config
+    if config.network.largest_component is not None:
         return
-    for own in networks:
-        graph = own.graph
-        if (
-            "model" not in own.origin
-            and (stray := stray_nodes(graph)) > STRAY_SHARE * graph.n_nodes
-        ):
-            with source.at("network"):
-                raise InputError(
-                    f"{stray:,} of {graph.n_nodes:,} nodes lie outside the largest component, "
-                    f"which would bias {connected[0]}, whose graphs are connected. Write "
-                    "network: {path: ..., largest_component: true} to fit that component alone, "
-                    "or largest_component: false to keep every node"
-                )
+    connected = [model.name for model in models if model.connected]
+    thinning = [key for key, rate in _LOSSLESS.items() if config.observation.get(key, rate) != rate]
+    with source.at("network"):
+        for graph in (own.graph for own in networks if "model" not in own.origin):
+            if thinning:
+                _refuse_lost_strays(graph, thinning[0])
+            elif connected and not config.observation:
+                _refuse_strays(graph, connected[0])
+
+
+def _refuse_strays(graph: Graph, model: str) -> None:
+    if (stray := stray_nodes(graph)) > STRAY_SHARE * graph.n_nodes:
+        raise InputError(
+            f"{stray:,} of {graph.n_nodes:,} nodes lie outside the largest component, "
+            f"which would bias {model}, whose graphs are connected. Write "
+            "network: {path: ..., largest_component: true} to fit that component alone, "
+            "or largest_component: false to keep every node"
+        )
+
+
+def _refuse_lost_strays(graph: Graph, step: str) -> None:
+    """A loss that leaves many nodes with one edge leaves some with none, which few files list.
+
+    The fit would take their absence as proof that little was lost.
+    """
+    leaves = int((graph.degrees == 1).sum())
+    if graph.degrees.min() > 0 and leaves >= max(_MANY_LEAVES, STRAY_SHARE * graph.n_nodes):
+        raise InputError(
+            f"{step} would leave some nodes with no edge, but this network has none, though "
+            f"{leaves:,} have just one. If its source dropped such nodes, the fit would be biased. "
+            "Write network: {path: ..., largest_component: true} to compare largest components "
+            "alone, or largest_component: false if no node was dropped"
+        )

@@ -56,8 +56,7 @@ def assemble(source: ConfigSource, own_cluster: bool = True) -> Setup:
     givens, graphs = tuple(own.given for own in networks), [own.graph for own in networks]
     capacity = config.cluster.capacity() if own_cluster else None
     candidates = make_candidates(source, plugins, givens, graphs[0], capacity)
-    if not config.observation:
-        require_component_choice(source, networks, [each.model for each in candidates])
+    require_component_choice(source, networks, [each.model for each in candidates])
     listed = listed_summaries(source, plugins, graphs, _usual_summaries(config))
     whole = all(own.graph is own.whole for own in networks)
     connected = not config.observation and all(each.model.connected for each in candidates)

@@ -170,3 +170,20 @@ def test_what_a_graph_from_python_loses_is_noted(capsys):
     assert (
         setup_of(QUICK | {"network": graph, "models": "erdos_renyi"}).networks[0].graph.n_edges == 2
     )
+
+
+@pytest.mark.parametrize("step", ["missing_edges", "sampled_nodes"])
+def test_a_network_that_lost_its_isolated_nodes_needs_a_choice_of_component(step):
+    seen = an.generate("erdos_renyi", nodes=300, edges=300, seed=1)
+    edge_list = nx.Graph(list(seen.to_networkx().edges))
+    config = {"models": "erdos_renyi", "observation": {step: {"uniform": [0.3, 0.7]}}}
+    for graph in (edge_list, seen.largest_component()):
+        with pytest.raises(an.InputError, match=f"{step} would leave.*largest_component: true"):
+            setup_of(config | {"network": {"graph": graph}})
+    for network, nodes in [
+        ({"graph": seen}, 300),
+        ({"graph": nx.cycle_graph(50)}, 50),
+        ({"graph": edge_list, "largest_component": False}, len(edge_list)),
+        ({"graph": edge_list, "largest_component": True}, seen.largest_component().n_nodes),
+    ]:
+        assert setup_of(config | {"network": network}).networks[0].graph.n_nodes == nodes
