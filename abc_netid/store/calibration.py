@@ -12,11 +12,11 @@ from abc_netid.errors import InputError
 from abc_netid.inference.results import CalibrationResult
 from abc_netid.store.definition import Definition
 from abc_netid.store.files import write_csv
-from abc_netid.store.folder import CONFIG
+from abc_netid.store.folder import CALIBRATION, CONFIG, what_opens
 from abc_netid.store.reading import read_csv, reading
 from abc_netid.store.results import as_data, read_result, write_result
 
-RESULTS = "calibration.json"
+RESULTS = CALIBRATION
 TRUTHS = "truths.csv"
 
 
@@ -47,7 +47,8 @@ class StoredCalibration:
         """
         path = Path(path)
         if not (path / RESULTS).is_file():
-            raise InputError(f"{path} holds no finished calibration")
+            other = what_opens(path, "calibration")
+            raise InputError(f"{path} holds no finished calibration{other}")
         result = read_result(path / RESULTS, CalibrationResult, "calibrate again")
         with reading(path / TRUTHS) as file:
             truths = read_csv(file, ["model", "named", "parameter"])

@@ -18,6 +18,11 @@ UNADJUSTED = "posterior_unadjusted.csv"
 PREDICTIVE = "predictive.npz"
 SUMMARY = "summary.json"
 REPORT = "report.html"
+MANIFEST = "sweep.json"
+CALIBRATION = "calibration.json"
+
+# The file that marks each kind of folder.
+_KINDS = {SUMMARY: "run", MANIFEST: "sweep", CALIBRATION: "calibration"}
 
 # Each limit, and the sign of a change that lets a run go further.
 LIMITS = {
@@ -57,6 +62,15 @@ def stored_config(folder: Path) -> dict[str, Any] | None:
     if isinstance(config, dict) and all(isinstance(config.get(key), dict) for key in written):
         return config if "origin" in config["network"] and "calibrate" not in config else None
     return None
+
+
+def what_opens(folder: Path, wanted: str) -> str:
+    """To end a refusal of a folder that is of another kind than the `wanted` one."""
+    for name, kind in _KINDS.items():
+        if kind != wanted and (folder / name).is_file():
+            cells = ", and each folder inside it is one cell" if kind == "sweep" else ""
+            return f". It holds a {kind}, which `load_{kind}` opens{cells}"
+    return ""
 
 
 def limits_of(config: dict[str, Any]) -> dict[str, Any]:

@@ -58,7 +58,7 @@ class StoredRun:
         config = files.stored_config(path)
         if config is None:
             cause = "is not a run folder" if path.exists() else "does not exist"
-            raise InputError(f"{path} {cause}")
+            raise InputError(f"{path} {cause}{files.what_opens(path, 'run')}")
         if not (path / files.SUMMARY).is_file():
             raise InputError(
                 f"the run in {path} has not finished. To finish it, run `abc-netid fit {path}`"

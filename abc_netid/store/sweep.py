@@ -12,10 +12,9 @@ from typing import Any, Self
 from abc_netid.errors import InputError
 from abc_netid.inference.results import FitResult
 from abc_netid.store.files import write_json
-from abc_netid.store.folder import FORMAT_VERSION, SUMMARY
+from abc_netid.store.folder import FORMAT_VERSION, MANIFEST, SUMMARY, what_opens
 from abc_netid.store.results import newer_format, read_result
 
-MANIFEST = "sweep.json"
 RESULTS = "results.csv"
 ERRORS = "errors"
 SAMPLES = "samples.npz"
@@ -151,8 +150,8 @@ class StoredSweep:
         except InputError:
             raise
         except OSError as error:
-            cause = f"{MANIFEST}: {error.strerror}"
-            raise InputError(f"{path} is not a sweep's folder ({cause})") from None
+            cause = what_opens(path, "sweep") or f" ({MANIFEST}: {error.strerror})"
+            raise InputError(f"{path} is not a sweep's folder{cause}") from None
         except (ValueError, KeyError, TypeError):
             raise InputError(f"{path / MANIFEST} is damaged; sweep into another folder") from None
 

@@ -90,3 +90,11 @@ def test_a_newer_format_is_refused(folder):
     (folder / "summary.json").write_text(json.dumps(results | {"format_version": 3}))
     with pytest.raises(an.InputError, match="upgrade"):
         an.load_run(folder)
+
+
+def test_a_folder_of_another_kind_is_told_what_opens_it():
+    kinds = {"run": "format-1", "sweep": "format-1-sweep", "calibration": "format-1-calibration"}
+    for kind, name in kinds.items():
+        for other in kinds.keys() - {kind}:
+            with pytest.raises(an.InputError, match=f"holds a {kind}, which `load_{kind}` opens"):
+                getattr(an, f"load_{other}")(Path(__file__).parent / "stored" / name)
