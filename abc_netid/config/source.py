@@ -75,6 +75,8 @@ class ConfigSource:
             keys.append(cause.key)
         if error["type"] == "missing":
             message = "this key is required"
+            if isinstance(swept := self.data.get("sweep"), dict) and keys[0] in swept:
+                message += "; to take it from the sweep section, run `abc-netid sweep`"
         elif error["type"] in ("model_type", "dict_type"):
             message = f"give this as {{key: value}}, not {error['input']!r}"
         else:

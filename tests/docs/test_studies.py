@@ -1,13 +1,15 @@
-"""The worked examples of the pages on observations and plug-ins, run as written."""
+"""The manual's worked examples, run as written."""
 
 import re
 from pathlib import Path
 
 import pytest
+import yaml
 
 import abc_netid as an
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
+QUICK = {"sampler": {"particles": 80, "max_generations": 3}, "seed": 1}
 
 pytestmark = pytest.mark.usefixtures("no_dask", "no_pages")
 
@@ -52,3 +54,33 @@ def test_the_example_of_attributes_finds_the_clubs_homophily():
     assert run.checked["homophily"].observed == pytest.approx([67 / 78])
     across = run.result.models["clubs"].parameters["across"]
     assert across.q025 < (11 / 17**2) / (67 / (17 * 16)) < across.q975 < 0.5
+
+
+def test_the_figure_and_table_for_a_paper():
+    truth = {"model": "watts_strogatz", "nodes": 60, "parameters": {"k": 4, "p": 0.1}}
+    run = an.fit({"network": truth, "models": "watts_strogatz"} | QUICK, "runs/grid")
+    names = {}
+    for block in blocks("report.md", "For a paper", "python"):
+        exec(block, names)
+    assert b"/MediaBox [ 0 0 244.8 172.8 ]" in Path("p.pdf").read_bytes()
+    colours = [line.get_color() for line in names["ax"].get_legend().get_lines()]
+    assert colours.count("darkgreen") == 1 < len(colours)
+    p, table = p_of(run), Path("estimates.tex").read_text()
+    assert f"p & {p.median:.3g} & {p.q025:.3g} & {p.q975:.3g}" in table
+    assert r"2.5\%" in table
+    assert p.q025 <= names["low"] < names["high"] <= p.q975
+
+
+def test_many_networks_side_by_side(cli):
+    Path("data").mkdir()
+    for name, p in [("a", 0.5), ("b", 0.02)]:
+        an.write_network(an.generate("watts_strogatz", 60, k=4, p=p, seed=1), f"data/{name}.csv")
+    (config,), (code,) = (
+        blocks("comparing.md", "Many networks side by side", x) for x in ("yaml", "python")
+    )
+    Path("each.yaml").write_text(config + yaml.safe_dump(QUICK))
+    assert "run `abc-netid sweep`" in cli("fit", "each.yaml").err
+    assert cli("sweep", "each.yaml").status == 0
+    names = {"an": an}
+    exec(code, names)
+    assert an.contrast(names["first"], names["second"])["p_greater"].item() > 0.95
