@@ -68,7 +68,16 @@ class Definition:
             was, now = stored["sampler"].get(limit), self.config["sampler"][limit]
             if was != now and now is not None and (was is None or (now - was) * further < 0):
                 differences.append(f"sampler.{limit} is stricter ({now} against {was or 'none'})")
-        return f"holds another run: {'; '.join(differences[:3])}" if differences else None
+        if not differences:
+            return None
+        cause = f"holds another run: {'; '.join(differences[:3])}"
+        format_is_1 = made is None and (folder / files.HISTORY).is_file()
+        if format_is_1 and self.config["distance"] == "auto":
+            keys = f"`distance: {stored['distance']}`"
+            if stored["summaries"].keys() != self.config["summaries"].keys():
+                keys = f"`summaries: [{', '.join(stored['summaries'])}]` and {keys}"
+            cause += f". Version 0.1.0 had other defaults; to go on, write {keys} in the config"
+        return cause
 
     def _as_it_stands(self, folder: Path, config: dict[str, Any]) -> dict[str, Any]:
         """The fingerprint of the folder's own files, which is all that format 1 has."""

@@ -85,6 +85,17 @@ def test_the_other_folders_of_format_1_give_their_tables_and_pages(kind, no_dask
     assert "<svg" in (folder / "report.html").read_text()
 
 
+def test_a_config_that_relied_on_the_defaults_of_format_1_is_told_how_to_go_on(no_dask, no_pages):
+    cell = next(copy_of("format-1-sweep").glob("*/config.yaml")).parent
+    source = load_config(cell)
+    plain = {key: own for key, own in source.data.items() if key not in ("summaries", "distance")}
+    plain["network"] = cell / "network.npz"
+    with pytest.raises(an.InputError, match=r"`summaries: \[signature\]` and `distance: max`"):
+        an.fit(plain, cell)
+    run = an.fit(plain | {"summaries": ["signature"], "distance": "max"}, cell)
+    assert run.result.format_version == 1
+
+
 def test_a_newer_format_is_refused(folder):
     results = json.loads((folder / "summary.json").read_text())
     (folder / "summary.json").write_text(json.dumps(results | {"format_version": 3}))
