@@ -13,12 +13,14 @@ from abc_netid.inference.results import (
     ModelResult,
     StoredPrior,
 )
+from abc_netid.inference.schedule import Ending
 from abc_netid.study.study import Study
 from abc_netid.weighted import effective_sample_size
 
 FEWEST_FOR_AN_INTERVAL = 15  # effective particles
 _FEWEST_FOR_A_SHAPE = 100
 _UNINFORMATIVE_SHARE = 0.1
+_EASY_ACCEPTANCE = 0.2
 _NO_INTERVAL: dict[str, Any] = dict.fromkeys(["sd", "q025", "q975"])
 
 
@@ -40,6 +42,12 @@ def is_uninformative(conclusion: Conclusion) -> bool:
 def is_nearest_match(conclusion: Conclusion) -> bool:
     """Whether the run gave up a posterior for the closest likeness, whose spread is narrower."""
     return conclusion.ending.state.copies > 1
+
+
+def _stopped_loose(ending: Ending) -> bool:
+    """Whether the config's own target ended the run while ε was still falling with ease."""
+    told = ending.reason in ("min_epsilon", "min_acceptance_rate")
+    return told and ending.state.epsilon > 0 and ending.state.acceptance_rate > _EASY_ACCEPTANCE
 
 
 def _model_result(
@@ -66,7 +74,8 @@ def _model_result(
         )
     checked = conclusion.checks.get(m)
     doubted = is_nearest_match(conclusion) or conclusion.not_adjusted.get(m) == FAILS_WHEN_ADJUSTED
-    clears = ending.converged and probability >= WORTH_NAMING and not doubted
+    settled = ending.converged and probability >= WORTH_NAMING
+    loose = candidate.dimension > 0 and _stopped_loose(ending)
     return ModelResult(
         model=candidate.model.name,
         probability=probability,
@@ -93,5 +102,6 @@ def _model_result(
             for name, prior in candidate.priors.items()
         },
         confounded=diagnostics.confounded(candidate, values, weights) if enough else [],
-        fit_check=checked.result(clears) if checked else None,
+        against_prior=diagnostics.against_prior(candidate, values, weights) if enough else [],
+        fit_check=checked.result(settled, loose, doubted) if checked else None,
     )

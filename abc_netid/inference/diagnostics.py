@@ -15,6 +15,11 @@ _PILED_WEIGHT, _PILED_TIMES = 0.5, 3  # on a discrete prior's last value; the la
 _CLOSE_TO_BOUND = 0.15  # in the prior's ranks
 _NEGLIGIBLE_WIDENING = 0.01
 _FEWEST_FEASIBLE = 20
+_SURPRISING, _HELD_BACK = 2.8, 0.5  # in SDs
+_FAR, _THIN = (
+    6,
+    1e-3,
+)  # so many SDs out, a thin tail has less than this share of the median's density
 
 
 def estimates(values: Array, weights: Array) -> dict[str, float]:
@@ -58,6 +63,27 @@ def at_prior_bounds(candidate: Candidate, values: Array, weights: Array) -> dict
             if piled:
                 pressed[name] = float(bound)
     return pressed
+
+
+def against_prior(candidate: Candidate, values: Array, weights: Array) -> list[str]:
+    """The parameters that the network draws far into a tail where the prior thins out to nothing.
+
+    The posterior is then a compromise that neither supports. Were the prior right, the posterior
+    mean of a normal coordinate would have a variance of 1 less the posterior's own.
+    """
+    means, sds = mean_and_sd(candidate.coordinates(values), weights)
+    found = []
+    for name, prior, _, axes in candidate.layout():
+        if isinstance(prior, Dirichlet | Discrete):
+            continue
+        mean, sd = means[axes.start], sds[axes.start]
+        surprising = mean**2 > _SURPRISING**2 * max(1 - sd**2, 0.5)
+        # A normal prior holds the mean back by this many of the posterior's SDs.
+        if surprising and abs(mean) * sd > _HELD_BACK:
+            middle, far = prior.density(prior.values(np.array([[0], [_FAR * np.sign(mean)]])))
+            if far < _THIN * middle:
+                found.append(name)
+    return found
 
 
 def _is_at(bound: float, natural: float, width: float) -> bool:

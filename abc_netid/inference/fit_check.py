@@ -10,7 +10,15 @@ from functools import cached_property
 
 import numpy as np
 
-from abc_netid.inference.rank_tests import FULL_COUNT, USUAL_COUNT, Grade, Tested, strangers, tested
+from abc_netid.inference.rank_tests import (
+    FULL_COUNT,
+    USUAL_COUNT,
+    Grade,
+    Tested,
+    scattered,
+    strangers,
+    tested,
+)
 from abc_netid.inference.results import Departure, FitCheck, SummaryTest, TestGroup, Verdict
 from abc_netid.study.batches import Batcher, OutOfTime
 from abc_netid.study.draws import Draws
@@ -55,9 +63,11 @@ class Checked:
             return Grade.FAILS
         return max(test.grade for test in self.tests.values())
 
-    def result(self, tight: bool) -> FitCheck:
-        """A loose ε widens the predictive, so a model can be said to fit only if ε is `tight`."""
-        blocks, decisive = self.problem.study.summaries.blocks, tight and not self.cut_short
+    def result(self, settled: bool, loose: bool, doubted: bool) -> FitCheck:
+        """A wide posterior hides a misfit, so only a `settled` one at an ε that is not `loose` can
+        be said to fit. Nor can one that the sampler or the adjustment has `doubted`."""
+        blocks = self.problem.study.summaries.blocks
+        decisive = settled and not (loose or doubted or self.cut_short)
 
         def verdict(grade: Grade) -> Verdict:
             if grade == Grade.FAILS:
@@ -84,7 +94,8 @@ class Checked:
             ),
             graphs=len(self.simulated),
             radii=[entry + 1 for entry in every[leading].departs_at] if leading else [],
-            borderline=self.grade == Grade.BORDERLINE,
+            borderline=self.grade == Grade.BORDERLINE or (doubted and self.grade < Grade.FAILS),
+            loose=loose,
             close=not (sizes > 1 + 1e-9).any(),  # 6 of 60 nodes is a share of 0.1, rounding or not
             departures=self._departures(),
             departing_networks=self._departing_networks,
@@ -119,30 +130,33 @@ class Checked:
         problem = self.problem
         if len(problem.each_observed) == 1:
             return {}
-        entries = [
-            (block.place.start + i, block.part.title(i), tolerance)
-            for block in problem.study.summaries.blocks.values()
-            if block.part.test == "each"
-            for i, tolerance in enumerate(block.part.tolerances)
-        ]
-        columns = [column for column, *_ in entries]
-        observed, simulated = problem.each_observed[:, columns], self.simulated[:, :, columns]
-        allowed = np.array(
-            [
-                [entry[2].around(x) for entry, x in zip(entries, row, strict=True)]
-                for row in observed
-            ]
-        )
+        observed, familiar = problem.each_observed, []
+        titles: dict[int, str] = {}
+        allowed = np.full(observed.shape, np.nan)
+        for block in problem.study.summaries.blocks.values():
+            part, columns = block.part, range(block.place.start, block.place.stop)
+            if part.test != "none":
+                titles |= {column: part.title(i) for i, column in enumerate(columns)}
+            if part.test == "each":
+                for column, tolerance in zip(columns, part.tolerances, strict=False):
+                    allowed[:, column] = [tolerance.around(x) for x in observed[:, column]]
+                    familiar.append(column)
+        used = familiar
+        odd = strangers(observed[:, familiar], self.simulated[:, :, familiar], allowed[:, familiar])
+        if not odd:
+            used = list(titles)
+            odd = scattered(observed[:, used], self.simulated[:, :, used])
         found = {}
-        for network, entry in strangers(observed, simulated, allowed).items():
-            own, value = simulated[:, network, entry], observed[network, entry]
+        for network, entry in odd.items():
+            column = used[entry]
+            own, value = self.simulated[:, network, column], observed[network, column]
             low, high = np.quantile(own, [0.025, 0.975], method="inverted_cdf").tolist()
             found[problem.network_names[network]] = Departure(
-                statistic=entries[entry][1],
+                statistic=titles[column],
                 observed=float(value),
-                low=low,
-                high=high,
-                tolerances=_finite(np.median(np.abs(own - value)) / allowed[network, entry]),
+                low=_finite(low),
+                high=_finite(high),
+                tolerances=_finite(np.median(np.abs(own - value)) / allowed[network, column]),
                 significant=True,
             )
         return found

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
+from scipy.special import ndtri
 
 from abc_netid.summaries.base import Part
+from abc_netid.summaries.patterns import Striking
 from abc_netid.weighted import Array
 
 USUAL_COUNT = 299
@@ -22,6 +24,7 @@ _PLAIN_GAP = 8  # in SDs, for a misfit among fewer
 _FEW_RIVALS = 2  # networks as extreme as the observed one; so few call for another round
 _FEWEST_FOR_AN_SD = 10
 _RARE_ENTRY_FLOOR = 0.1
+_OUTSIDE = 1.96  # a normal score: beyond the central 95%
 
 
 class Grade(IntEnum):
@@ -89,6 +92,9 @@ def tested(part: Part, observed: Array, simulated: Array) -> Tested:
             else False
         )
         grades[(rivals == 0) & (beyond == 0) & plain] = Grade.FAILS
+    if isinstance(part, Striking):
+        # There are many of these, and every doubt would cost a true model a further round.
+        grades[(sds < _LEAST_GAP) | (grades == Grade.UNCLEAR)] = Grade.PASSES
     low, high = np.quantile(simulated, [0.025, 0.975], axis=0, method="inverted_cdf")
     return Tested(float(p_values.min()), grades, gaps[0], tolerances, low, high)
 
@@ -128,3 +134,27 @@ def strangers(observed: Array, simulated: Array, tolerances: Array) -> dict[int,
     sizes = np.abs(gaps)
     odd = np.flatnonzero(sizes[0].max(axis=1) > max(sizes[1:].max(), _LEAST_GAP))
     return {network: int(sizes[0, network].argmax()) for network in odd.tolist()}
+
+
+def scattered(observed: Array, simulated: Array) -> dict[int, int]:
+    """Like `strangers`, for networks that differ among themselves more than any simulated set does.
+
+    Where they are of two kinds, the fit lies between those, and no one network stands out.
+    """
+    scores = _normal_scores(np.concatenate([observed[None], simulated]))
+    spreads = scores.var(axis=1)
+    if len(simulated) < USUAL_COUNT or spreads[0].max() <= spreads[1:].max():
+        return {}
+    entry = int(spreads[0].argmax())
+    sizes = np.abs(scores[0, :, entry])
+    return dict.fromkeys(np.flatnonzero(sizes >= min(sizes.max(), _OUTSIDE)).tolist(), entry)
+
+
+def _normal_scores(rows: Array) -> Array:
+    """Each value's rank among the rows as a normal quantile, so that no long tail counts more."""
+    columns = rows.reshape(len(rows), -1).T.astype(np.float32)  # rounding is no difference
+    twice_ranks = [
+        ordered.searchsorted(own) + ordered.searchsorted(own, side="right")
+        for own, ordered in zip(columns, np.sort(columns), strict=True)
+    ]
+    return ndtri(np.transpose(twice_ranks) / (2 * len(rows))).reshape(rows.shape)

@@ -45,6 +45,7 @@ class FitCheck(TestGroup):
     radii: list[int]
     other: TestGroup | None
     borderline: bool = False
+    loose: bool = False  # whether the run was told to stop at an ε too loose to clear the model
     close: bool | None = None  # whether every familiar statistic is within its tolerance
     departures: list[Departure] = field(default_factory=list)  # the worst first
     departing_networks: dict[str, Departure] = field(default_factory=dict)
@@ -90,6 +91,7 @@ class ModelResult:
     pressed_against: dict[str, float]
     priors: dict[str, StoredPrior]
     confounded: list[tuple[str, str]] = field(default_factory=list)  # a rate, and a parameter
+    against_prior: list[str] = field(default_factory=list)  # parameters far out in its thin tail
     fit_check: FitCheck | None = None
 
     @property

@@ -119,7 +119,7 @@ def _check(result: FitResult) -> Iterator[Finding]:
         where = where or f"It departs in {listed(names)}"
         text = f"{subject} unlike those of {best} (p = {check.p_value:.2g}). {where}.{size}"
         yield Finding(verdict_text(check), text)
-    elif check.borderline:
+    elif check.borderline and failing:
         text = f"{subject} unusual for {best}, though not enough to reject it. {where}."
         yield Finding("borderline fit", text)
     elif result.nearest_match:
@@ -133,7 +133,7 @@ def _check(result: FitResult) -> Iterator[Finding]:
             f"Only {best}'s wider, unadjusted posterior passes the check. The adjusted one fails."
         )
         yield Finding("borderline fit", text)
-    elif check.verdict == "inconclusive" and result.converged:
+    elif check.verdict == "inconclusive" and result.converged and not check.loose:
         text = (
             f"max_time stopped the fit check after {check.graphs:,} networks from {best}, too few "
             "to clear it. Raise sampler.max_time and run it again."
@@ -181,6 +181,12 @@ def _ending(result: FitResult) -> Finding:
         f"{counted(result.generations, 'generation')} and {result.simulations:,} "
         f"simulations, at ε = {result.epsilon:.3g}"
     )
+    if result.fit_check.loose:
+        text = (
+            f"sampler.{reason} stopped the run after {effort}, while ε was still falling fast. "
+            "So wide a posterior can hide a misfit. Lower that setting and run it again to go on."
+        )
+        return Finding(None if result.fit_check.verdict == "misfit" else "stopped early", text)
     if result.converged:
         why = _REASONS.get(reason, "it kept few enough of the simulations")
         return Finding(None, f"Converged after {effort}: {why}.")
@@ -220,6 +226,12 @@ def _estimates(label: str, model: ModelResult) -> Iterator[Finding]:
         yield Finding(
             None, f"{label}'s {name} has separate modes, so its mean says little. See its plot."
         )
+    for name in model.against_prior:
+        text = (
+            f"The network puts {label}'s {name} far out in its prior's tail, and the prior holds "
+            "the estimate back. Widen it, and fit again in a new folder."
+        )
+        yield Finding("at odds with the prior", text)
     for name, bound in model.pressed_against.items():
         text = f"{label}'s {name} is pressed against {bound:g}, its prior's edge. "
         yield Finding("at the prior's edge", text + "Widen it, and fit again in a new folder.")

@@ -7,7 +7,9 @@ import numpy as np
 from abc_netid.graph import Graph
 from abc_netid.summaries import tolerances
 from abc_netid.summaries.base import Curve, Part, Summary, Vector
-from abc_netid.summaries.statistics import default_sources, network_statistics
+from abc_netid.summaries.clustering import node_triangles
+from abc_netid.summaries.patterns import PATTERNS, Striking, patterns
+from abc_netid.summaries.statistics import default_sources, network_statistics, statistics_from
 
 _MOST_POINTS = 40  # on a curve
 
@@ -33,7 +35,7 @@ _SINGLE = {
 
 
 class FamiliarStatistics(Summary):
-    """Single statistics, each tested by itself, and three curves. All share one search."""
+    """Statistics and patterns, each tested by itself, and three curves. All share one search."""
 
     name = "familiar statistics"
 
@@ -52,17 +54,20 @@ class FamiliarStatistics(Summary):
         return cls(sources, degrees, radii, max((most - 1).bit_length(), 1))
 
     def __call__(self, graph: Graph, seed: int) -> Vector:
-        own = network_statistics(graph, seed, self._sources)
+        shared = node_triangles(*graph.csr), graph.components()
+        own = statistics_from(graph, seed, self._sources, *shared)
         single = [
             *(graph.n_nodes, own.edges, own.mean_distance, own.largest_degree, own.assortativity),
             *(own.components, own.largest_component_share, own.largest_core, own.mean_core),
             *(own.transitivity, own.mean_clustering, len(own.reach), own.modularity),
+            own.communities,
         ]
         at_least = np.append(own.degree_counts[::-1].cumsum()[::-1], 0) / max(graph.n_nodes, 1)
         by_degree = np.append(own.clustering_by_degree, np.nan)
         return np.concatenate(
             [
                 single,
+                patterns(graph, seed, *shared),
                 at_least.take(self._degrees, mode="clip"),
                 own.reach.take(self._radii - 1, mode="clip"),
                 by_degree.take(np.arange(self._classes), mode="clip"),
@@ -77,6 +82,8 @@ class FamiliarStatistics(Summary):
                 Part(name, tuple(entries), test="each", tolerances=tuple(entries.values()))
                 for name, entries in _SINGLE.items()
             ),
+            Striking("communities", ("effective number of communities",), test="each"),
+            PATTERNS,
             Part(
                 "degree_distribution",
                 tuple(f"share of nodes of degree {k} or more" for k in degrees),

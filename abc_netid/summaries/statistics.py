@@ -1,11 +1,13 @@
 """The familiar measures of a network, by which a fit is checked and networks are compared."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from abc_netid.checks import is_whole
+from abc_netid.compiled import kernel
 from abc_netid.errors import InputError
 from abc_netid.graph import Graph
 from abc_netid.summaries.ball_counts import search_work
@@ -15,6 +17,7 @@ from abc_netid.summaries.modularity import louvain
 from abc_netid.summaries.neighbourhoods.edges import assortativity
 from abc_netid.summaries.path_lengths import pairs_by_distance, sampled_pairs_by_distance
 from abc_netid.summaries.search.bits import WIDTH
+from abc_netid.summaries.search.tiles import Nodes
 
 # Up to this size, exact distances cost about as much as the other measures together.
 _EXACT_NODES = 10_000
@@ -41,6 +44,8 @@ class Statistics:
         The correlation between the degrees at the two ends of an edge.
     modularity : float
         The modularity of the communities that one Louvain search finds.
+    communities : float
+        Their effective number: 1 over the chance that two edge ends lie in the same one.
     largest_component_share : float
         The share of the nodes that lie in the largest component.
     largest_core, mean_core : float
@@ -61,6 +66,7 @@ class Statistics:
     largest_degree: float
     assortativity: float
     modularity: float
+    communities: float
     components: float
     largest_component_share: float
     largest_core: float
@@ -97,8 +103,19 @@ def network_statistics(graph: Graph, seed: int, sources: int | None = None) -> S
     """
     if sources is not None and not (is_whole(sources) and sources >= 2):
         raise InputError(f"sources must be a whole number, at least 2, not {sources!r}")
+    return statistics_from(graph, seed, sources, node_triangles(*graph.csr), graph.components())
+
+
+def statistics_from(
+    graph: Graph,
+    seed: int,
+    sources: int | None,
+    triangles: NDArray[np.int64],
+    components: NDArray[np.int32],
+) -> Statistics:
+    """`network_statistics`, given each node's triangles and its component."""
     nodes, degrees, (indptr, indices) = graph.n_nodes, graph.degrees, graph.csr
-    sizes = np.bincount(graph.components())
+    sizes = np.bincount(components)
     connected_pairs = int((sizes * (sizes - 1) // 2).sum())
     if not graph.n_edges:
         pairs = np.zeros(1)
@@ -109,16 +126,18 @@ def network_statistics(graph: Graph, seed: int, sources: int | None = None) -> S
         in_all = 2 * int(np.ceil(sources * nodes / sizes.max() / 2))
         pairs = sampled_pairs_by_distance(graph, connected_pairs, in_all, seed)
     total_distance = (pairs * np.arange(1, len(pairs) + 1)).sum()
-    triangles, cores = node_triangles(indptr, indices), core_numbers(indptr, indices)
+    cores = core_numbers(indptr, indices)
     transitivity, mean_clustering = coefficients(indptr, triangles).tolist()
-    walks = np.diff(np.concatenate([[0], degrees[indices].cumsum()])[indptr])
+    modularity, membership = louvain(indptr, indices, seed)
+    ends = np.bincount(membership, degrees)
     return Statistics(
         mean_distance=float(total_distance / max(connected_pairs, 1)),
         mean_clustering=mean_clustering,
         transitivity=transitivity,
         largest_degree=float(degrees.max(initial=0)),
-        assortativity=assortativity(degrees.astype(np.uint32), walks.astype(np.uint32)),
-        modularity=float(louvain(indptr, indices, seed)[0]),
+        assortativity=assortativity(degrees.astype(np.uint32), _walks(indptr, indices)),
+        modularity=float(modularity),
+        communities=len(indices) ** 2 / max(float((ends**2).sum()), 1),
         components=float(len(sizes)),
         largest_component_share=float(sizes.max(initial=0) / max(nodes, 1)),
         largest_core=float(cores.max(initial=0)),
@@ -126,7 +145,9 @@ def network_statistics(graph: Graph, seed: int, sources: int | None = None) -> S
         edges=float(graph.n_edges),
         degree_counts=np.bincount(degrees, minlength=1),
         reach=np.minimum(np.cumsum(pairs), connected_pairs) / max(nodes * (nodes - 1) // 2, 1),
-        clustering_by_degree=_clustering_by_degree(degrees, triangles),
+        clustering_by_degree=_clustering_by_degree(
+            indptr, triangles, max(nodes - 2, 0).bit_length()
+        ),
     )
 
 
@@ -155,10 +176,25 @@ def default_sources(graph: Graph) -> int | None:
     return int(np.clip(_SAMPLED_WORK / search_work(graph, 1), _FEWEST_SOURCES, WIDTH)) // 2 * 2
 
 
-def _clustering_by_degree(degrees: NDArray[np.int64], triangles: NDArray[np.int64]) -> NDArray:
-    n_classes = max(len(degrees) - 2, 0).bit_length()
-    triangles, degrees = triangles[degrees > 1], degrees[degrees > 1]
-    classes = np.frexp(degrees - 1)[1] - 1
-    members = np.bincount(classes, minlength=n_classes)
-    totals = np.bincount(classes, 2 * triangles / (degrees * (degrees - 1)), n_classes)
-    return totals / np.where(members, members, np.nan)
+@kernel
+def _walks(indptr: Nodes, indices: Nodes) -> Nodes:
+    """The sum of each node's neighbours' degrees."""
+    walks = np.zeros(len(indptr) - 1, np.uint32)
+    for node in range(len(walks)):
+        for other in indices[indptr[node] : indptr[node + 1]]:
+            walks[node] += indptr[other + 1] - indptr[other]
+    return walks
+
+
+@kernel
+def _clustering_by_degree(indptr: Nodes, triangles: NDArray[np.int64], n_classes: int) -> NDArray:
+    members, means = np.zeros(n_classes), np.zeros(n_classes)
+    for node in range(len(triangles)):
+        degree = float(indptr[node + 1] - indptr[node])
+        if degree > 1:
+            own = math.frexp(degree - 1)[1] - 1
+            members[own] += 1
+            means[own] += 2 * triangles[node] / (degree * (degree - 1))
+    for own in range(n_classes):
+        means[own] = means[own] / members[own] if members[own] else np.nan
+    return means

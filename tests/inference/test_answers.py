@@ -1,13 +1,15 @@
 """Never a FITS over a wrong answer, and plain words for what is wrong."""
 
 import re
+from itertools import combinations
 
 import networkx as nx
 import numpy as np
 import pytest
 
 import abc_netid as an
-from abc_netid.report.answer import headline
+from abc_netid.report.answer import headline, verdict_text
+from abc_netid.summaries.patterns import PATTERNS
 
 CLASSICAL = ["erdos_renyi", "preferential_attachment", "watts_strogatz", "planted_partition"]
 
@@ -37,7 +39,9 @@ def test_a_true_model_fits(fit):
 
 def test_a_rejected_model_is_never_the_answer(fit):
     """At diameter 2 the signature holds only the counts."""
-    run = fit(dense_communities(), ["erdos_renyi", "planted_partition"], summaries="signature")
+    run = fit(
+        dense_communities(), ["erdos_renyi", "planted_partition"], 1000, summaries="signature"
+    )
     assert run.results["models"]["erdos_renyi"]["fit_check"]["verdict"] == "misfit"
     assert run.model_probabilities["erdos_renyi"] > 0.3
     assert run.label() == "planted_partition"
@@ -135,6 +139,7 @@ def test_a_nearest_match_is_never_called_a_fit(fit, monkeypatch):
         "BORDERLINE FIT",
         "inconclusive",
     )
+    assert verdict_text(run.result.fit_check) == "borderline fit"
 
 
 def test_a_model_that_passes_only_unadjusted_is_borderline(fit, monkeypatch):
@@ -178,3 +183,103 @@ def test_a_rate_that_trades_off_with_a_parameter_is_said(fit):
     observation = {"missing_edges": {"uniform": [0, 0.6]}}
     run = fit(network, "erdos_renyi", observation=observation)
     assert "RATE NOT TOLD APART" in headline(run.result)
+
+
+def grown(model, **values):
+    return an.generate(model, nodes=150, seed=5, **values).to_networkx()
+
+
+def with_twins(graph, linked=False):
+    copied = [node for node in graph if graph.degree(node) >= 3][-10:]
+    for node in copied:
+        graph.add_edges_from([(-node, other) for other in [*graph[node], *[node] * linked]])
+
+
+def with_even_degrees(graph):
+    odd = [node for node in graph if graph.degree(node) % 2]
+    for pair in zip(odd[::2], odd[1::2], strict=True):
+        (graph.remove_edge if graph.has_edge(*pair) else graph.add_edge)(*pair)
+
+
+def with_two_sides(graph):
+    """The degrees stay as they are, but for the few edges that are left over."""
+    within = [[e for e in graph.edges if e[0] % 2 == e[1] % 2 == side] for side in (0, 1)]
+    graph.remove_edges_from(within[0] + within[1])
+    for one, other in zip(*within, strict=False):
+        graph.add_edges_from(zip(one, other, strict=True))
+
+
+def with_faint_communities(graph):
+    split = grown("planted_partition", edges=graph.size(), communities=2, inside=0.69)
+    graph.clear_edges()
+    graph.add_edges_from(split.edges)
+
+
+SPARSE = "configuration", {"degrees": "observed"}, "erdos_renyi", 230
+DENSE = "erdos_renyi", {"edges": None}, "erdos_renyi", 1500
+SOCIAL = "triadic_growth", {"hubs": 1, "elite": 10, "recency": 1}, "triadic_growth", 450
+CHANGES = {
+    "unlinked twins": (SOCIAL, with_twins),
+    " linked twins": (SOCIAL, lambda graph: with_twins(graph, linked=True)),
+    "same neighbours": (SOCIAL, lambda graph: nx.add_star(graph, [20, *range(150, 164)])),
+    "chain": (SOCIAL, lambda graph: nx.add_path(graph, [5, *range(150, 158), 9])),
+    "clique": (SOCIAL, lambda graph: graph.add_edges_from(combinations(range(9), 2))),
+    "even degree": (DENSE, with_even_degrees),
+    "two communities": (DENSE, with_faint_communities),
+    "odd length": (SPARSE, with_two_sides),
+}
+
+
+def fit_to_changed(fit, kind, change):
+    model, values, source, edges = kind
+    graph = grown(source, edges=edges)
+    change(graph)
+    graph = an.as_graph(graph).largest_component()
+    values = {"edges": graph.n_edges} if "edges" in values else values
+    return fit(graph, {model: values}, 60).result
+
+
+@pytest.mark.parametrize("words", CHANGES)
+def test_a_pattern_that_the_model_never_makes_is_a_misfit(fit, words):
+    check = fit_to_changed(fit, *CHANGES[words]).fit_check
+    assert check.verdict == "misfit"
+    entries = check.tests["patterns"].departs_at
+    assert any(words in PATTERNS.entries[entry] for entry in entries)
+
+
+@pytest.mark.parametrize("kind", [SPARSE, DENSE, SOCIAL])
+def test_without_the_pattern_the_model_fits(fit, kind):
+    assert headline(fit_to_changed(fit, kind, lambda graph: None)) == "FITS"
+
+
+@pytest.mark.parametrize(("stated", "verdict"), [(4, "misfit"), (5, "fits")])
+def test_a_wrong_number_of_communities_is_a_misfit(fit, stated, verdict):
+    network = an.generate(
+        "planted_partition", nodes=200, edges=800, communities=5, inside=0.78, seed=1
+    )
+    run = fit(network, {"planted_partition": {"communities": stated}}, 60)
+    assert run.result.fit_check.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("gammas", "words"), [((0.2, 1), "SOME NETWORKS DEPART"), ((0.6, 0.6), "FITS")]
+)
+def test_networks_of_two_kinds_do_not_share_a_fit(fit, gammas, words):
+    networks = [
+        an.generate("preferential_attachment", nodes=100, m=2, gamma=gamma, seed=10 + i)
+        for i, gamma in enumerate(np.repeat(gammas, 4).tolist())
+    ]
+    assert headline(fit(networks, "preferential_attachment", 80).result) == words
+
+
+@pytest.mark.parametrize(("mean", "words"), [(1.1, "AT ODDS WITH THE PRIOR"), (0.65, "FITS")])
+def test_a_prior_that_holds_the_estimate_back_is_said(fit, mean, words):
+    network = an.generate("preferential_attachment", nodes=200, m=2, gamma=0.6, seed=2)
+    run = fit(network, {"preferential_attachment": {"gamma": {"normal": [mean, 0.12]}}})
+    assert headline(run.result) == words
+
+
+def test_a_loose_target_cannot_clear_a_model(fit):
+    network = an.generate("watts_strogatz", nodes=60, k=4, p=0.1, seed=1)
+    result = fit(network, "watts_strogatz", sampler={"min_epsilon": 30}).result
+    assert (headline(result), result.fit_check.verdict) == ("STOPPED EARLY", "inconclusive")

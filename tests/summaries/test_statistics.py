@@ -18,6 +18,7 @@ def by_igraph(graph):
     local = np.array(peer.transitivity_local_undirected(mode="zero"))
     classes = [(low < degrees) & (degrees <= 2 * low) for low in 2 ** np.arange(20)]
     communities = louvain(*graph.csr, 5)[1].tolist()
+    shares = np.bincount(communities, degrees) / max(degrees.sum(), 1)
     return {
         "mean_distance": np.nan_to_num(peer.average_path_length()),
         "mean_clustering": local.mean(),
@@ -25,6 +26,7 @@ def by_igraph(graph):
         "largest_degree": peer.maxdegree(),
         "assortativity": np.nan_to_num(peer.assortativity_degree()),
         "modularity": np.nan_to_num(peer.modularity(communities)),
+        "communities": 1 / (shares**2).sum() if peer.ecount() else 0,
         "components": len(peer.components()),
         "largest_component_share": max(peer.components().sizes()) / nodes,
         "largest_core": max(peer.coreness()),
