@@ -1,6 +1,7 @@
 """The config's keys and their types. Models and summaries check their own settings later."""
 
 import math
+from collections.abc import Collection
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
@@ -14,6 +15,7 @@ from abc_netid.config.section import KeyProblem, Section
 from abc_netid.distances.plugin import PluginDistance
 from abc_netid.errors import InputError
 from abc_netid.inference import schedule
+from abc_netid.observations import BUILT_IN as STEPS
 from abc_netid.priors.written import as_written
 
 MAX_PARTICLES = 1_000_000
@@ -130,6 +132,10 @@ class Config(Section):
     cluster: ClusterConfig = ClusterConfig()
     calibrate: CalibrateConfig = CalibrateConfig()
     sweep: dict[str, Any] | None = None
+
+    @classmethod
+    def _keys_by_section(cls) -> dict[str, Collection[str]]:
+        return super()._keys_by_section() | {"observation": STEPS}
 
     @field_validator("plugins", mode="before")
     @classmethod

@@ -1,5 +1,6 @@
 """What every section of the config shares."""
 
+from collections.abc import Collection
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -21,6 +22,11 @@ class Section(BaseModel):
 
     model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True, allow_inf_nan=False)
 
+    @classmethod
+    def _keys_by_section(cls) -> dict[str, Collection[str]]:
+        fields = cls.model_fields.items()
+        return {name: getattr(own.annotation, "model_fields", ()) for name, own in fields}
+
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
@@ -30,8 +36,8 @@ class Section(BaseModel):
         for key, value in given.items():
             name = plain_name(key)
             if name not in cls.model_fields:
-                for section, field in cls.model_fields.items():
-                    if name in getattr(field.annotation, "model_fields", ()):
+                for section, keys in cls._keys_by_section().items():
+                    if name in keys:
                         raise KeyProblem(key, f"this unknown key belongs in {section}")
                 raise KeyProblem(key, unknown("key", key, cls.model_fields))
             if name in known:

@@ -57,6 +57,11 @@ class ConfigSource:
     def matches(self, given: str | PathLike) -> list[str]:
         """The path itself, or the files that a pattern such as `data/*.gml` stands for."""
         pattern = fspath(given)
+        if self.path(given).is_dir():
+            raise InputError(
+                f"{pattern} is a folder. Name a file in it, or several by a pattern such as "
+                f"{Path(pattern) / '*'}"
+            )
         if self.path(given).exists() or glob.escape(pattern) == pattern:
             return [pattern]
         pattern = fspath(self.path(given)) if pattern.startswith("~") else pattern
@@ -112,6 +117,11 @@ def load_config(
     if isinstance(config, str | PathLike):
         folder = Path(config) if Path(config).is_dir() else None
         file = Path(config) if folder is None else folder / "config.yaml"
+        if folder and not file.exists():
+            raise InputError(
+                f"{folder} is a folder with no config.yaml. Give the config file; to go on with "
+                "a sweep, run the command that began it"
+            )
         try:
             data, lines = read_yaml(file)
         except InputError:

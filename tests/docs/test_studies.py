@@ -81,6 +81,7 @@ def test_many_networks_side_by_side(cli):
     Path("each.yaml").write_text(config + yaml.safe_dump(QUICK))
     assert "run `abc-netid sweep`" in cli("fit", "each.yaml").err
     assert cli("sweep", "each.yaml").status == 0
+    assert "run the command that began it" in cli("sweep", "runs/each").err
     names = {"an": an}
     exec(code, names)
     assert an.contrast(names["first"], names["second"])["p_greater"].item() > 0.95

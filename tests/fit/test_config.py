@@ -105,6 +105,11 @@ MISTAKES = [
     ),
     (HEAD + "models: erdos_reny\n", "Did you mean 'erdos_renyi'?"),
     (ER + "particles: 5\n", "belongs in sampler"),
+    (ER + "missing_edges: 0.2\n", "belongs in observation"),
+    (
+        "network: .\nmodels: erdos_renyi\n",
+        "or several by a pattern such as *",
+    ),
     ("network: karate_club\nmodels: erdos_renyi\n", "{builtin: karate_club}"),
     (HEAD + "models: {erdos_renyi: {p: uniform(0,1)}}\n", "not as a call"),
     (HEAD, "models: this key is required"),
