@@ -65,6 +65,8 @@ def test_the_figure_and_table_for_a_paper():
     assert b"/MediaBox [ 0 0 244.8 172.8 ]" in Path("p.pdf").read_bytes()
     colours = [line.get_color() for line in names["ax"].get_legend().get_lines()]
     assert colours.count("darkgreen") == 1 < len(colours)
+    (shading,) = names["ax"].patches
+    assert shading.get_facecolor()[:3] == pytest.approx((0, 100 / 255, 0))
     p, table = p_of(run), Path("estimates.tex").read_text()
     assert f"p & {p.median:.3g} & {p.q025:.3g} & {p.q975:.3g}" in table
     assert r"2.5\%" in table
