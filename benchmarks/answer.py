@@ -2,10 +2,13 @@
 
     python benchmarks/answer.py
 
-The peers get our compiled models and igraph's statistics. An answer's error is the root mean square
-distance of its posterior from the truth, over the prior's SD, averaged over the shares. A forest's
-posterior is the table weighted by shared leaves, as in abcrf. We then fit with ever larger budgets,
-in this process and with the check and the page, until the error is at most the peer's.
+The peers get our compiled models, igraph's statistics, and Raynal and Onnela's budgets: a table of
+100,000 simulations, or 50,000 in SMC. A forest's posterior is the table weighted by shared leaves,
+as in abcrf. We then fit with ever larger budgets, check and page included, until our error is at
+most the peer's. No one's time includes imports, compiling or, for us, starting the workers.
+
+The error is the continuous ranked probability score over the prior's SD, averaged over the shares
+and the networks. It punishes a posterior that is too narrow as well as one that is too wide.
 """
 
 import logging
@@ -18,14 +21,17 @@ import numpy as np
 import pyabc
 from fit import local_statistics
 from raynal_onnela import NODES, TRUTH, raynal_onnela
+from scipy.stats import energy_distance
 from sklearn.ensemble import RandomForestRegressor
 from timing import QUICK, print_table
 
 import abc_netid as an
+from abc_netid.cluster import open_pool
+from abc_netid.config.cluster import ClusterConfig
 from abc_netid.machine import usable_cores
 
-NETWORKS, TABLE, PARTICLES = (1, 500, 30) if QUICK else (2, 20_000, 250)
-BUDGETS = (300, 600, 1200, 2500, 5000, 10_000, 20_000, 50_000)
+NETWORKS, TABLE, PARTICLES = (1, 500, 30) if QUICK else (4, 100_000, 500)
+BUDGETS = (600,) if QUICK else (600, 1200, 2500, 5000, 10_000, 20_000, 50_000)
 SHARES = [0.3, 0.1, 0.25, 0.05, 0.1, 0.2]
 # The model, its fixed values, the shares' name and truth, and its other true values.
 CASES = {
@@ -50,7 +56,10 @@ def simulated(case, shares, others, seed):
 def error(case, draws, weights):
     truth = np.array(CASES[case][3])
     prior_sd = np.sqrt((len(truth) - 1) / (len(truth) ** 2 * (len(truth) + 1)))
-    return np.sqrt(np.average((draws - truth) ** 2, axis=0, weights=weights)).mean() / prior_sd
+    each = (
+        energy_distance(own, [x], weights) ** 2 / 2 for own, x in zip(draws.T, truth, strict=True)
+    )
+    return np.mean(list(each)) / prior_sd
 
 
 def forest(case, graphs):
@@ -98,15 +107,14 @@ def stock(case, graph):
     return seconds, error(case, draws / draws.sum(axis=1, keepdims=True), weights)
 
 
-def ours(case, graph, budget):
+def ours(case, graph, budget, client):
     model, _, name, truth, _ = CASES[case]
     models = {model: {name: {"dirichlet": [1] * len(truth)}}}
     sampler = {"particles": min(budget // 6, 1000), "max_simulations": budget}
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        table = an.fit(
-            {"models": models, "sampler": sampler, "seed": 1}, folder, network=graph
-        ).posterior()
+        config = {"models": models, "sampler": sampler, "seed": 1}
+        table = an.fit(config, folder, network=graph, client=client).posterior()
         seconds = time.perf_counter() - start
     return seconds, error(case, table.filter(like=f"{name}.").to_numpy(), table["weight"])
 
@@ -119,17 +127,23 @@ def rows():
             "Stock pyABC": np.mean([stock(case, graph) for graph in graphs], axis=0),
             "Random forest": forest(case, graphs),
         }
-        ours(case, graphs[0], BUDGETS[0])  # loads the kernels
-        tried = {}
+        with open_pool(ClusterConfig()) as pool:
+            pool.connect()
+            ours(case, graphs[0], BUDGETS[-1], pool._client)  # each worker loads the kernels
+            tried = {
+                budget: np.mean([ours(case, g, budget, pool._client) for g in graphs], axis=0)
+                for budget in BUDGETS
+            }
         for peer, (seconds, goal) in peers.items():
-            for budget in BUDGETS:
-                if budget not in tried:
-                    tried[budget] = np.mean([ours(case, g, budget) for g in graphs], axis=0)
-                if tried[budget][1] <= goal:
-                    break
+            budget = next((own for own in BUDGETS if tried[own][1] <= goal), BUDGETS[-1])
             own, reached = tried[budget]
-            cells = [f"{goal:.2f}", f"{seconds:.0f}", f"{reached:.2f}", f"{own:.1f}", f"{budget:,}"]
-            yield [case, peer, *cells, f"{seconds / own:.0f}×"]
+            cells = [f"{goal:.3f}", f"{seconds:.0f}", f"{reached:.3f}", f"{own:.2f}", f"{budget:,}"]
+            yield [
+                case,
+                peer,
+                *cells,
+                f"{seconds / own:.0f}×" if reached <= goal else "not reached",
+            ]
 
 
 if __name__ == "__main__":

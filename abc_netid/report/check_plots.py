@@ -120,8 +120,7 @@ def draw_predictive(ax: Axes, predictive: Predictive, rows: np.ndarray, departs:
         known = np.isfinite(quantiles[0])
         for outer, colour, share in ((0, PALE, 95), (1, MID, 50)):
             low, high = quantiles[outer, known], quantiles[4 - outer, known]
-            outline = [*x[known], *x[known][::-1]], [*low, *high[::-1]]
-            ax.fill(*outline, color=colour, linewidth=0, label=f"Simulated, {share}%")
+            style.band(ax, x[known], low, high, color=colour, label=f"Simulated, {share}%")
         ax.plot(x, quantiles[2], color=BLUE, linewidth=1)
     else:
         style.intervals(ax, x, quantiles, "Simulated, ")

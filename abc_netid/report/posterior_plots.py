@@ -8,7 +8,18 @@ from matplotlib.axes import Axes
 
 from abc_netid.priors.maps import Dirichlet
 from abc_netid.report.marginal import Marginal
-from abc_netid.report.style import BLUE, GREY, MID, PALE, RED, TRUTH, bars, literal, number_ticks
+from abc_netid.report.style import (
+    BLUE,
+    GREY,
+    MID,
+    PALE,
+    RED,
+    TRUTH,
+    band,
+    bars,
+    literal,
+    number_ticks,
+)
 from abc_netid.weighted import Array, evenly_resampled
 
 _PRIOR: dict[str, Any] = {"color": GREY, "label": "Prior"}
@@ -20,7 +31,7 @@ def draw_marginal(ax: Axes, marginal: Marginal, label: str) -> None:
     prior = np.zeros(1)
     if (values := marginal.bars) is None:
         x, heights = marginal.curve()
-        ax.fill([x[0], *x, x[-1]], [0, *heights, 0], color=PALE, linewidth=0)
+        band(ax, x, np.zeros(len(x)), heights, color=PALE)
         ax.plot(x, heights, color=BLUE, label=label)
         if marginal.prior:
             x, prior = marginal.prior_curve()

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import PolyCollection
+from matplotlib.patches import Polygon
 from matplotlib.ticker import (
     FixedFormatter,
     FixedLocator,
@@ -107,6 +108,14 @@ def bars(
     corners = corners.transpose(2, 0, 1)[:, :, :: -1 if horizontal else 1]
     outline = 0.8 if "edgecolor" in look else 0
     ax.add_collection(PolyCollection(corners, linewidth=outline, **look))  # type: ignore[arg-type]
+
+
+def band(ax: Axes, x: NDArray, low: NDArray, high: NDArray, **look: Any) -> None:
+    """As `Axes.fill_between`, in a quarter of its time."""
+    outline = np.column_stack([np.r_[x, x[::-1]], np.r_[low, high[::-1]]])
+    if len(x):
+        ax.add_artist(Polygon(outline, linewidth=0, **look))
+        ax.update_datalim(outline)
 
 
 def intervals(ax: Axes, places: NDArray, quantiles: NDArray, prefix: str = "") -> None:

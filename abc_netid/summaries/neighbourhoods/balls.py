@@ -19,10 +19,11 @@ from abc_netid.summaries.search.tiles import Csr, Nodes
 # The rows then take 2 MB.
 _MOST_NODES_IN_ROWS = 8 * WIDTH
 # Every neighbour of a hub walks the hub's whole list, which could take quadratic time. Past this
-# many steps for each node and each end of an edge, only a sample of the nodes is walked from.
-_AFFORDABLE_STEPS = 32
+# many steps for each node and each end of an edge, or this many in all if that is more, only a
+# sample of the nodes is walked from.
+_AFFORDABLE_STEPS, _AFFORDABLE_IN_ALL = 6, 2_000_000
 # So it is past this many nodes, which are plenty for a mean and a spread.
-_MOST_CENTRES = 10_000
+_MOST_CENTRES = 5000
 
 
 class Balls(NamedTuple):
@@ -92,7 +93,8 @@ def _by_walks(graph: Csr, walks: Nodes, seed: int, balls: Balls) -> Balls:
     n_nodes, steps, count = len(walks), 1, 0
     for node in range(n_nodes):
         steps += wide(walks[node])
-    chance = min(_AFFORDABLE_STEPS * (n_nodes + len(indices)) / steps, _MOST_CENTRES / n_nodes)
+    affordable = max(_AFFORDABLE_STEPS * (n_nodes + len(indices)), _AFFORDABLE_IN_ALL)
+    chance = min(affordable / steps, _MOST_CENTRES / n_nodes)
     stream = new_stream(seed)
     # Each centre has three marks, above all earlier ones: reached once, twice, and not to count.
     marks = np.zeros(n_nodes, np.uint32)
