@@ -54,7 +54,7 @@ class _CompileNotice(event.Listener):
         module = started.data["dispatcher"].py_func.__module__ or ""
         if not self.said and module.startswith("abc_netid."):
             self.said = True
-            note("Compiling kernels for this processor (once for each install)...")
+            note("Compiling kernels that have not been used before (each only once)...")
 
     def on_end(self, ended: event.Event) -> None:
         pass

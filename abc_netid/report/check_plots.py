@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from abc_netid.report import style
-from abc_netid.report.style import BLUE, GREY, INK, MID, PALE, RED, literal, number_ticks
+from abc_netid.report.style import BLUE, GREY, INK, RED, literal, number_ticks
 from abc_netid.store.predictive import Predictive
 from abc_netid.store.run import StoredRun
 from abc_netid.summaries.base import Curve, Part
@@ -17,11 +17,12 @@ from abc_netid.weighted import Array
 
 LONGEST_ENTRY = 88
 
+_LETTERS_FOR_BARS = 32
 _MOST_DOTS = 100
 _MOST_NAMED_ENTRIES = 3
 _MOST_ROWS_EACH = 3
 _DEGREE_SHARE = re.compile(r"share of nodes of degree (\d+) or more")
-_GAP = "Observed − median, in predictive SDs"
+_GAP = "Observed − median, in SDs"
 
 
 @dataclass(frozen=True)
@@ -84,26 +85,32 @@ def bands(simulated: Array) -> Array:
     return np.take_along_axis(ordered, ranks.clip(0), axis=0)
 
 
-def draw_rows(ax: Axes, predictive: Predictive, rows: np.ndarray, departs: list[int]) -> None:
+def draw_rows(
+    ax: Axes, predictive: Predictive, rows: np.ndarray, departs: list[int], color: Any = None
+) -> None:
     """Statistics of different units, each from its simulated median and on a scale of its own."""
     part, observed, simulated = predictive.part, predictive.observed, predictive.simulated[rows]
     quantiles, places = bands(simulated), np.arange(len(observed))
     pooled = np.vstack([observed, simulated])
     scales = np.nanstd(np.where(np.isfinite(pooled), pooled, np.nan), axis=0)
     scaled = (np.vstack([quantiles, observed]) - quantiles[2]) / np.where(scales > 0, scales, 1)
-    for outer, colour, share in ((0, PALE, 95), (1, MID, 50)):
+    _, mid, pale = style.shades(color)
+    for outer, colour, share in ((0, pale, 95), (1, mid, 50)):
         look = {"color": colour, "label": f"Simulated, {share}%"}
         style.bars(ax, places, scaled[outer], scaled[4 - outer], 0.6, horizontal=True, **look)
     ax.plot(scaled[5], places, "o", color=INK, markersize=3.5, label="Observed")
     if departs:
         ax.plot(scaled[5, departs], departs, "D", color=RED, markersize=4.5, label="Departs")
     pairs = zip(part.entries, observed, strict=True)
-    style.row_labels(ax, [f"{literal(name, LONGEST_ENTRY)} ({x:.3g})" for name, x in pairs])
+    style.row_labels(ax, [f"{literal(name, _room_for_names(ax))} ({x:.3g})" for name, x in pairs])
     number_ticks(ax.xaxis, most=6)
     ax.set_xlabel("From the simulated median, in predictive SDs")
 
 
-def draw_predictive(ax: Axes, predictive: Predictive, rows: np.ndarray, departs: list[int]) -> None:
+def draw_predictive(
+    ax: Axes, predictive: Predictive, rows: np.ndarray, departs: list[int], color: Any = None
+) -> None:
+    full, mid, pale = style.shades(color)
     part, observed, quantiles = (
         predictive.part,
         predictive.observed,
@@ -118,12 +125,12 @@ def draw_predictive(ax: Axes, predictive: Predictive, rows: np.ndarray, departs:
         observed, quantiles = np.where(observed > 0, observed, np.nan), quantiles.clip(least / 9)
     if curve:
         known = np.isfinite(quantiles[0])
-        for outer, colour, share in ((0, PALE, 95), (1, MID, 50)):
+        for outer, colour, share in ((0, pale, 95), (1, mid, 50)):
             low, high = quantiles[outer, known], quantiles[4 - outer, known]
             style.band(ax, x[known], low, high, color=colour, label=f"Simulated, {share}%")
-        ax.plot(x, quantiles[2], color=BLUE, linewidth=1)
+        ax.plot(x, quantiles[2], color=full, linewidth=1)
     else:
-        style.intervals(ax, x, quantiles, "Simulated, ")
+        style.intervals(ax, x, quantiles, "Simulated, ", color)
     dots: dict[str, Any] = {"marker": "" if many else "o", "linestyle": "-" if curve else ""}
     ax.plot(x, observed, color=INK, markersize=3.5, linewidth=1.2, label="Observed", **dots)
     if departs:
@@ -146,8 +153,13 @@ def draw_gaps(ax: Axes, part: Part, own: list[Gap]) -> None:
 
 def draw_statistics(ax: Axes, rows: list[Gap]) -> None:
     _gap_bars(ax, np.arange(len(rows)), rows, horizontal=True)
-    style.row_labels(ax, [literal(gap.name, LONGEST_ENTRY) for gap in rows])
+    style.row_labels(ax, [literal(gap.name, _room_for_names(ax)) for gap in rows])
     ax.set_xlabel(_GAP)
+
+
+def _room_for_names(ax: Axes) -> int:
+    """In letters. A narrow figure must keep some room for its bars."""
+    return int(np.clip(style.letters_across(ax) - _LETTERS_FOR_BARS, 20, LONGEST_ENTRY))
 
 
 def _gap_bars(ax: Axes, places: np.ndarray, own: list[Gap], horizontal: bool) -> None:

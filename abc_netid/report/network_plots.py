@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
@@ -9,17 +10,21 @@ from matplotlib.path import Path
 
 from abc_netid.graph import Graph
 from abc_netid.report.layout import layout
-from abc_netid.report.style import BLUE, GREY, INK, literal
+from abc_netid.report.style import BLUE, GREY, INK, letters_across, literal
 
 _MOST_NODES = 5000
 _MOST_EDGES_LAID_OUT = 25_000
-_MOST_EDGES_DRAWN = 6000  # more would only be a grey disc, and a heavy page
+_MOST_EDGES_DRAWN = 10_000  # more would only be a grey disc, and a heavy page
+_LETTERS_FOR_EACH = 32
 _STEP = 1.12  # from one network's centre to the next, in their widths
 
 
 def draw_networks(ax: Axes, graphs: Sequence[Graph], titles: Sequence[str]) -> None:
     """The first is the observed one. In all of them, a dot's size follows its node's degree."""
     usual = max(2 * graphs[0].n_edges / graphs[0].n_nodes, 1)
+    # In a narrow figure the words shrink, or one network's would run into the next one's.
+    room = letters_across(ax) / len(graphs) / _LETTERS_FOR_EACH
+    points = matplotlib.rcParams["font.size"] * min(room, 1)
     for number, (whole, title) in enumerate(zip(graphs, titles, strict=True)):
         kept = _near_a_typical_node(whole)
         graph = whole if kept.all() else whole.subgraph(kept)
@@ -39,8 +44,10 @@ def draw_networks(ax: Axes, graphs: Sequence[Graph], titles: Sequence[str]) -> N
         for own in np.unique(classes):
             look = {"markersize": min(size * 1.4**own, 11), "markeredgewidth": 0}
             ax.plot(*places[classes == own].T, "o", color=BLUE if number else INK, **look)
-        ax.text(number * _STEP, 0.63, literal(title, 40), ha="center", weight="bold")
-        ax.text(number * _STEP, 0.56, about, ha="center", fontsize="small")
+        ax.text(
+            number * _STEP, 0.63, literal(title, 40), ha="center", weight="bold", fontsize=points
+        )
+        ax.text(number * _STEP, 0.56, about, ha="center", fontsize=0.85 * points)
     ax.set(xlim=(-_STEP / 2, (len(graphs) - 0.5) * _STEP), ylim=(-0.54, 0.69), aspect="equal")
     ax.set_axis_off()
 

@@ -20,8 +20,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from abc_netid.formats.drafts import replacing
-from abc_netid.report.rulers import FONT_SIZE, LETTER_WIDTH, is_ordinary, ruler
-from abc_netid.report.style import GREY, INK
+from abc_netid.report.rulers import FONT_SIZE, is_ordinary, ruler
+from abc_netid.report.style import GREY, INK, LETTER_WIDTH
 from abc_netid.report.svg import Renderer
 
 THIRD, HALF, FULL = 3.0, 4.6, 9.4  # of a page's width, in inches

@@ -11,14 +11,13 @@ from abc_netid.report.marginal import Marginal
 from abc_netid.report.style import (
     BLUE,
     GREY,
-    MID,
-    PALE,
     RED,
     TRUTH,
     band,
     bars,
     literal,
     number_ticks,
+    shades,
 )
 from abc_netid.weighted import Array, evenly_resampled
 
@@ -27,12 +26,12 @@ _DOTS = 300
 _JITTER = 0.3
 
 
-def draw_marginal(ax: Axes, marginal: Marginal, label: str) -> None:
-    prior = np.zeros(1)
+def draw_marginal(ax: Axes, marginal: Marginal, label: str, color: Any = None) -> None:
+    prior, (full, mid, pale) = np.zeros(1), shades(color)
     if (values := marginal.bars) is None:
         x, heights = marginal.curve()
-        band(ax, x, np.zeros(len(x)), heights, color=PALE)
-        ax.plot(x, heights, color=BLUE, label=label)
+        band(ax, x, np.zeros(len(x)), heights, color=pale)
+        ax.plot(x, heights, color=full, label=label)
         if marginal.prior:
             x, prior = marginal.prior_curve()
             ax.plot(x, prior, linewidth=1.2, zorder=1.5, **_PRIOR)
@@ -41,7 +40,7 @@ def draw_marginal(ax: Axes, marginal: Marginal, label: str) -> None:
         heights = (marginal.values == values[:, None]) @ marginal.weights
         x, unit = marginal.position(values), "Probability"
         width = min(0.8, np.ptp(marginal.limits) / 3)
-        bars(ax, x, 0, heights, width, color=MID, label=label)
+        bars(ax, x, 0, heights, width, color=mid, label=label)
         if marginal.prior and marginal.prior.discrete:
             prior = marginal.prior.density(values)
             ax.plot(x, prior, "o", markersize=3, **_PRIOR)

@@ -11,10 +11,9 @@ import numpy as np
 from matplotlib.axis import Axis, XAxis
 from matplotlib.ticker import FixedFormatter, FixedLocator, FuncFormatter, NullLocator
 
-from abc_netid.report.style import GREY, INK
+from abc_netid.report.style import GREY, INK, LETTER_WIDTH
 
 FONT_SIZE = 9  # in points, like every length here
-LETTER_WIDTH = 0.54  # of the font's size, on average
 DESCENT = 0.22
 
 

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from abc_netid.inference.results import WORTH_NAMING
+from abc_netid.notes import counted
 from abc_netid.report import run_tables
 from abc_netid.report.answer import findings, headline
 from abc_netid.report.check_plots import LONGEST_ENTRY, drawn_as, largest_gaps
@@ -129,6 +130,9 @@ def _posterior(run: StoredRun, plot: RunPlots, label: str, drawn: bool) -> Secti
     about = f"Probability {probability_text(result, label)}. " if len(run.models) > 1 else ""
     if not free:
         return Section(label, [f"{about}It has no free parameter."])
+    if model.particles < _LEAST_PARTICLES_DRAWN and label != result.best:
+        few = counted(model.particles, "particle")
+        return Section(label, [f"{about}It has {few}, which is too few for a posterior."])
     about += (
         f"Its {model.particles:,} particles are worth {model.effective_sample_size:,.0f} "
         f"independent draws. The posterior is {posterior_text(model)}."

@@ -31,13 +31,17 @@ class RunPlots:
     def __call__(self, ax: Axes | None = None) -> Axes:
         return self.signature(ax=ax)
 
-    def signature(self, *, model: str | None = None, ax: Axes | None = None) -> Axes:
+    def signature(
+        self, *, model: str | None = None, color: Any = None, ax: Axes | None = None
+    ) -> Axes:
         """The observed signature over those of networks from the posterior.
 
         Parameters
         ----------
         model : str, optional
             A model's label; by default the best.
+        color : optional
+            Any matplotlib colour, in the place of blue.
         ax : matplotlib.axes.Axes, optional
             By default a new figure's.
 
@@ -50,9 +54,11 @@ class RunPlots:
         >>> run.plot.signature().get_xlabel()
         'Radius R'
         """
-        return self.predictive(self._summary(None), model=model, ax=ax)
+        return self.predictive(self._summary(None), model=model, color=color, ax=ax)
 
-    def predictive(self, summary: str, *, model: str | None = None, ax: Axes | None = None) -> Axes:
+    def predictive(
+        self, summary: str, *, model: str | None = None, color: Any = None, ax: Axes | None = None
+    ) -> Axes:
         """Any summary of the observed network, over those of one model's networks.
 
         Parameters
@@ -61,6 +67,8 @@ class RunPlots:
             A key of `Run.checked`, such as "degrees", "reach" or "clustering_by_degree".
         model : str, optional
             A model's label; by default the best.
+        color : optional
+            Any matplotlib colour, in the place of blue.
         ax : matplotlib.axes.Axes, optional
             By default a new figure's.
 
@@ -86,7 +94,7 @@ class RunPlots:
             ax, draw = _axes_for_rows(ax, len(predictive.observed)), check_plots.draw_rows
         else:
             ax, draw = style.axes(ax), check_plots.draw_predictive
-        draw(ax, predictive, rows, test.departs_at if test else [])
+        draw(ax, predictive, rows, test.departs_at if test else [], color)
         return self._with_legend(ax)
 
     def networks(
@@ -206,6 +214,7 @@ class RunPlots:
         *,
         model: str | None = None,
         adjusted: bool = True,
+        color: Any = None,
         ax: Axes | None = None,
     ) -> Axes:
         """One parameter's posterior, with its prior and any known truth.
@@ -218,6 +227,8 @@ class RunPlots:
             A model's label; by default the best.
         adjusted : bool
             False gives the posterior before the regression adjustment.
+        color : optional
+            Any matplotlib colour, in the place of blue.
         ax : matplotlib.axes.Axes, optional
             By default a new figure's.
 
@@ -232,7 +243,7 @@ class RunPlots:
         """
         marginal = self._marginal(parameter, model, adjusted)
         label = _posterior_name([marginal])
-        posterior_plots.draw_marginal(ax := style.axes(ax), marginal, label)
+        posterior_plots.draw_marginal(ax := style.axes(ax), marginal, label, color)
         return self._with_legend(ax)
 
     def pair(

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import is_color_like, to_rgb
 from matplotlib.patches import Polygon
 from matplotlib.ticker import (
     FixedFormatter,
@@ -31,6 +33,7 @@ TRUTH: dict[str, Any] = {"color": RED, "linestyle": "--", "linewidth": 1.3, "lab
 
 BAND_SHARES = (0.025, 0.25, 0.5, 0.75, 0.975)
 LONGEST_LABEL = 36
+LETTER_WIDTH = 0.54  # of the font's size, on average
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (5.0, 3.3)) -> Axes:
@@ -43,6 +46,23 @@ def axes(ax: Axes | None, size: tuple[float, float] = (5.0, 3.3)) -> Axes:
         raise InputError(f"ax must be one matplotlib Axes, not a {type(ax).__name__}")
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def shades(color: Any) -> tuple[Any, Any, Any]:
+    """A user's colour, with its tints for the central 50% and 95%; by default ours."""
+    if color is None:
+        return BLUE, MID, PALE
+    if not is_color_like(color):
+        raise InputError(f'color must be one that matplotlib knows, such as "red", not {color!r}')
+    return color, (to_rgb(color), 0.4), (to_rgb(color), 0.17)
+
+
+def letters_across(ax: Axes) -> int:
+    """Roughly how many letters would span the part of its figure that `ax` was given."""
+    place, figure = ax.get_subplotspec(), ax.figure
+    share = len(place.colspan) / place.get_gridspec().ncols if place else 1
+    points = 72 * share * figure.bbox.width / figure.dpi
+    return int(points / (LETTER_WIDTH * matplotlib.rcParams["font.size"]))
 
 
 def shortened(label: object, longest: int = LONGEST_LABEL) -> str:
@@ -118,12 +138,15 @@ def band(ax: Axes, x: NDArray, low: NDArray, high: NDArray, **look: Any) -> None
         ax.update_datalim(outline)
 
 
-def intervals(ax: Axes, places: NDArray, quantiles: NDArray, prefix: str = "") -> None:
+def intervals(
+    ax: Axes, places: NDArray, quantiles: NDArray, prefix: str = "", color: Any = None
+) -> None:
     """The central 95% and 50% and the median at each place; a row for each of `BAND_SHARES`."""
-    bars(ax, places, quantiles[0], quantiles[4], 0.6, color=PALE, label=f"{prefix}95%")
-    bars(ax, places, quantiles[1], quantiles[3], 0.6, color=MID, label=f"{prefix}50%")
+    full, mid, pale = shades(color)
+    bars(ax, places, quantiles[0], quantiles[4], 0.6, color=pale, label=f"{prefix}95%")
+    bars(ax, places, quantiles[1], quantiles[3], 0.6, color=mid, label=f"{prefix}50%")
     ends = places[:, None] + [-0.3, 0.3, np.nan]
-    ax.plot(ends.ravel(), quantiles[2].repeat(3), color=BLUE, solid_capstyle="butt")
+    ax.plot(ends.ravel(), quantiles[2].repeat(3), color=full, solid_capstyle="butt")
 
 
 def legend(ax: Axes, **options: Any) -> None:

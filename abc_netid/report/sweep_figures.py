@@ -27,6 +27,7 @@ _MOST_NAMES = 24
 _MOST_ROWS_NAMED = 100
 _MOST_CURVES_NAMED = 10
 _LONGEST_TICK = 18
+_LOG_RANGE = 20  # of the medians, for a logarithmic axis
 
 
 def value_label(value: object) -> str:
@@ -70,10 +71,11 @@ def has_names(values: pd.Series) -> bool:
 
 
 def row_names(values: pd.Series) -> list[str]:
-    """Files go by their names, or by their whole paths where the names are the same."""
-    distinct = list(values.unique())
+    """Files go by their bare names, or by as much more as it takes to tell them apart."""
+    whole = list(map(str, distinct := values.unique()))
     names = [value_label(value) for value in distinct]
-    return names if len(set(names)) == len(names) else list(map(str, distinct))
+    bare = [re.sub(r"(\.[A-Za-z]\w*)+$", "", name) for name in names]
+    return next(own for own in (bare, names, whole) if len(set(own)) == len(set(whole)))
 
 
 def rows_height(values: pd.Series) -> float:
@@ -126,10 +128,11 @@ def plot_estimates(ax: Axes, rows: pd.DataFrame, key: str) -> None:
     if truth.notna().any():
         marks = (x, truth)[order]
         ax.plot(*marks, "|" if level else "_", color=RED, ms=8, mew=1.3, label="Truth")
-    low, high = min(rows["q025"].min(), truth.min()), rows["q975"].max()
-    number_ticks(axis := ax.xaxis if level else ax.yaxis, log=bool(low > 0 and high > 50 * low))
+    positive, medians = min(rows["q025"].min(), truth.min()) > 0, rows["median"]
+    log = bool(positive and medians.max() > _LOG_RANGE * medians.min())
+    number_ticks(axis := ax.xaxis if level else ax.yaxis, log=log)
     axis.set_label_text(name := literal(rows["parameter"].iloc[0]))
-    if level:  # the axis may lie a screen further down
+    if level and places.max() >= _MOST_NAMES:  # the axis may lie a screen further down
         ax.set_title(name, loc="left")
     if ax.get_legend_handles_labels()[0]:
         legend(ax, ncols=2, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)

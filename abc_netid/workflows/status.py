@@ -78,7 +78,7 @@ def sweep_status(sweep: StoredSweep) -> str:
         [state, *map(str, cell.values.values()), _remark(sweep, cell, state)]
         for cell, state in states[:_MOST_CELLS_LISTED]
     ]
-    header = ["state", *sweep.keys, ""]
+    header = ["state", *sweep.keys, "outcome" if sweep.fits else ""]
     lines += aligned(header, rows, words=len(header))
     if len(states) > len(rows):
         lines.append(f"... and {len(states) - len(rows):,} more")

@@ -62,7 +62,7 @@ def test_of_a_very_large_network_a_connected_part_is_drawn():
     _, ends = np.unique(ax.patches[0].get_path().vertices, axis=0, return_inverse=True)
     drawn = nx.Graph(ends.reshape(-1, 2).tolist())
     assert nx.is_connected(drawn)
-    assert 5900 < drawn.number_of_edges() <= 6000
+    assert len(drawn) == 5000
     assert f"{len(drawn):,} of 30,000 nodes" in ax.texts[1].get_text()
 
 

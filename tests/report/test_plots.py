@@ -5,9 +5,12 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 import pytest
+from matplotlib import pyplot as plt
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 import abc_netid as an
+from abc_netid.report import style
 
 
 def line(ax, label):
@@ -104,6 +107,30 @@ def test_a_marginal_says_which_posterior_it_shows(finished):
         assert mean == pytest.approx(np.log10(table["p"]) @ table["weight"], abs=0.004)
     assert ax.get_xscale() == "log"
     assert line(ax, "Truth").get_xdata()[0] == 0.1
+
+
+def test_a_figure_takes_a_colour(finished):
+    plot = finished("one").plot
+    for ax in (plot.signature(color="red"), plot.marginal(color="red")):
+        drawn = [line.get_color() for line in ax.lines] + [p.get_facecolor() for p in ax.patches]
+        colours = {to_hex(colour) for colour in drawn}
+        assert "#ff0000" in colours
+        assert not colours & {style.BLUE, style.MID, style.PALE}
+    with pytest.raises(an.InputError, match="color must be one that matplotlib knows"):
+        plot.signature(color="redd")
+
+
+@pytest.mark.parametrize("call", ["statistics", "networks"])
+def test_the_words_of_a_figure_fit_in_a_column(finished, call):
+    with plt.rc_context({"font.size": 8}):
+        figure, ax = plt.subplots(figsize=(3.4, 4), layout="constrained")
+        getattr(finished("one").plot, call)(ax=ax)
+        figure.draw_without_rendering()
+    words = ax.get_yticklabels() if ax.axison else ax.texts
+    boxes = [word.get_window_extent() for word in words]
+    assert len(boxes) >= 6
+    assert all(0 <= box.x0 < box.x1 <= figure.bbox.width for box in boxes)
+    assert not any(box.count_overlaps(boxes) > 1 for box in boxes)
 
 
 def test_a_dead_model_has_its_bound_and_no_estimate(finished):

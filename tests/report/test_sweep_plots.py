@@ -13,9 +13,7 @@ STORED = Path(__file__).parents[1] / "fit" / "stored"
 def test_each_network_has_a_named_row_with_its_interval(finished):
     sweep = finished("sweep")
     ax, rows = sweep.plot.estimates("p"), sweep.results.query("parameter == 'p'")
-    assert [label.get_text() for label in ax.get_yticklabels()] == [
-        f"class{i}.txt" for i in range(4)
-    ]
+    assert [label.get_text() for label in ax.get_yticklabels()] == [f"class{i}" for i in range(4)]
     strokes = [own for each in ax.collections[1:] for own in each.get_segments()]
     strokes = np.array(sorted(strokes, key=lambda own: own[0, 1]))
     assert strokes[:, :, 0] == pytest.approx(rows[["q025", "q975"]].to_numpy())
