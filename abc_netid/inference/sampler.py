@@ -62,6 +62,10 @@ class Sampler:
         """How many prior simulations generation 0 may reach."""
         return min(self.limits.max_simulations, self.limits.most_proposals(self.particles))
 
+    @property
+    def may_seek_likeness(self) -> bool:
+        return self.rule.kind == "auto" and len(self.study.givens) == 1
+
     def first(
         self,
         batcher: Batcher,
@@ -80,8 +84,7 @@ class Sampler:
         if isinstance(start, State):
             started -= start.seconds
             weights, explained = start.entry_weights, start.explained
-            tries = round(sum(own.masses.sum() for own in start.proposed))
-            so_far = Gathered(start.kept, start.simulations, tries)
+            so_far = Gathered(start.kept, start.simulations, start.tries)
         else:
             pilot = start[: self.pilot_size]
             weights = self.rule.weights(pilot.summaries)
@@ -236,7 +239,7 @@ class Sampler:
         return schedule.epsilon_met(float(particles.distances[-1]), aim, self.epsilons, self.limits)
 
     def _turns_to_likeness(self, last: State, population: Population) -> bool:
-        if self.rule.kind != "auto" or isinstance(self.epsilons, list):
+        if isinstance(self.epsilons, list) or not self.may_seek_likeness:
             return False
         return likeness.is_due(self.study, last, population, self.limits, self.epsilons)
 

@@ -33,6 +33,11 @@ class State:
     bounds: Array  # on the probability of a model that has no particle; else NaN
     explained: Array  # by model, parameter and summary: the share of the prior's variance
 
+    @property
+    def tries(self) -> int:
+        """The draws so far, infeasible ones included."""
+        return round(sum(own.masses.sum() for own in self.proposed))
+
     def arrays(self) -> dict[str, Any]:
         flat = {field.name: getattr(self, field.name) for field in fields(self)}
         nested = {"kept": flat.pop("kept")} | dict(enumerate(flat.pop("proposed")))

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
+from abc_netid.inference.forecast import simulations_left
 from abc_netid.inference.gathering import Tick
 from abc_netid.inference.sampler import Sampler
 from abc_netid.inference.state import Population, State
@@ -11,8 +12,6 @@ from abc_netid.notes import note
 from abc_netid.weighted import effective_sample_size
 
 _WORTH_A_FORECAST_SECONDS = 10
-_OVERSHOOT = 1.3  # of the simulations that would just bring acceptance to its floor
-_SEARCH_FOR_EACH_PARAMETER = 1000  # simulations, roughly, before acceptance starts to fall
 
 
 class Watcher:
@@ -33,7 +32,10 @@ class Forecaster(Watcher):
     """Estimates how long the sampling has still to go."""
 
     def __init__(self, sampler: Sampler):
-        self._sampler = sampler
+        self._sampler, self._unexplained = sampler, False
+
+    def finished(self, state: State, population: Population) -> None:
+        self._unexplained = state.t > 0 and population.predictions is None
 
     def starting(self, last: State | None, simulations: int, seconds: float) -> Tick:
         started, sampler = time.monotonic(), self._sampler
@@ -56,20 +58,7 @@ class Forecaster(Watcher):
         """Told the generation, its simulations so far and each second, and the seconds left."""
 
     def simulations_left(self, last: State | None, spent: int) -> float:
-        return min(self._planned(last, spent), self._sampler.limits.max_simulations - spent)
-
-    def _planned(self, last: State | None, spent: int) -> float:
-        """The simulations still to come: those that bring acceptance to its floor, and a search."""
-        sampler, n = self._sampler, last.particles if last else self._sampler.particles
-        to_floor = sampler.limits.most_proposals(n)
-        if sampler.rejection:
-            return to_floor - spent
-        at_hand = n / last.acceptance_rate if last else 0
-        parameters = sum(candidate.dimension for candidate in sampler.study.candidates)
-        search = max(_SEARCH_FOR_EACH_PARAMETER * parameters - spent, 0)
-        planned = search + max(_OVERSHOOT * to_floor - at_hand, at_hand / 2)
-        generations = sampler.limits.max_generations - (last.t + 1 if last else 0)
-        return min(planned, max(at_hand, n) * 2 ** min(generations, 60))
+        return simulations_left(self._sampler, last, spent, self._unexplained)
 
 
 class Narrator(Forecaster):
@@ -83,6 +72,7 @@ class Narrator(Forecaster):
         self._show(f"generation {t}: {done:,} simulations, {speed:,.0f}/s{_left(left)}")
 
     def finished(self, state: State, population: Population) -> None:
+        super().finished(state, population)
         note(
             f"generation {state.t}: ε {state.epsilon:<8.3g} "
             f"acceptance {state.acceptance_rate:>5.1%}  "

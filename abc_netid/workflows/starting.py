@@ -1,6 +1,5 @@
 """What comes before the first simulation of a fit, a calibration or a table."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
@@ -11,6 +10,7 @@ from abc_netid.assembly.setup import Setup
 from abc_netid.cluster import one_blas_thread
 from abc_netid.cluster.head_start import HeadStart
 from abc_netid.cluster.pool import DaskPool
+from abc_netid.inference.forecast import simulations_left
 from abc_netid.notes import note
 from abc_netid.observations import mechanism
 from abc_netid.report.phrases import comparison_text
@@ -47,12 +47,9 @@ def pool_for(
         with open_workers() as pool:
             yield pool
         return
-    sampler = setup.sampler(0)
-    limits, particles = sampler.limits, sampler.particles
-    doublings = math.inf if sampler.rejection else 2 ** min(limits.max_generations + 1, 60)
-    planned = min(limits.max_simulations, limits.most_proposals(particles), particles * doublings)
+    tiny = simulations_left(setup.sampler(0)) <= _TINY_SIMULATIONS
     with one_blas_thread(), ExitStack() as stack:
-        yield HeadStart(lambda: stack.enter_context(open_workers()), planned <= _TINY_SIMULATIONS)
+        yield HeadStart(lambda: stack.enter_context(open_workers()), tiny)
 
 
 def warm_up(setup: Setup) -> None:
