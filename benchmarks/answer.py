@@ -30,7 +30,9 @@ from abc_netid.cluster import open_pool
 from abc_netid.config.cluster import ClusterConfig
 from abc_netid.machine import usable_cores
 
-NETWORKS, TABLE, PARTICLES = (1, 500, 30) if QUICK else (4, 100_000, 500)
+TABLE, PARTICLES = (500, 30) if QUICK else (100_000, 500)
+# One forest serves any number of networks, and pyABC starts afresh for each.
+STOCK_NETWORKS, NETWORKS = (1, 1) if QUICK else (4, 30)
 BUDGETS = (600,) if QUICK else (600, 1200, 2500, 5000, 10_000, 20_000, 50_000)
 SHARES = [0.3, 0.1, 0.25, 0.05, 0.1, 0.2]
 # The model, its fixed values, the shares' name and truth, and its other true values.
@@ -110,7 +112,7 @@ def stock(case, graph):
 def ours(case, graph, budget, client):
     model, _, name, truth, _ = CASES[case]
     models = {model: {name: {"dirichlet": [1] * len(truth)}}}
-    sampler = {"particles": min(budget // 6, 1000), "max_simulations": budget}
+    sampler = {"particles": min(budget // 6, 1000), "max_simulations": budget} if budget else {}
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         config = {"models": models, "sampler": sampler, "seed": 1}
@@ -119,44 +121,43 @@ def ours(case, graph, budget, client):
     return seconds, error(case, table.filter(like=f"{name}.").to_numpy(), table["weight"])
 
 
-def rows():
-    for case, (model, fixed, name, truth, others) in CASES.items():
-        values = fixed | {name: truth} | others
-        graphs = [an.generate(model, NODES, seed=seed, **values) for seed in range(NETWORKS)]
-        peers = {
-            "Stock pyABC": np.mean([stock(case, graph) for graph in graphs], axis=0),
-            "Random forest": forest(case, graphs),
-        }
-        with open_pool(ClusterConfig()) as pool:
-            pool.connect()
-            ours(case, graphs[0], BUDGETS[-1], pool._client)  # each worker loads the kernels
-            tried = {
-                budget: np.mean([ours(case, g, budget, pool._client) for g in graphs], axis=0)
-                for budget in BUDGETS
-            }
-        for peer, (seconds, goal) in peers.items():
-            budget = next((own for own in BUDGETS if tried[own][1] <= goal), BUDGETS[-1])
-            own, reached = tried[budget]
-            cells = [f"{goal:.3f}", f"{seconds:.0f}", f"{reached:.3f}", f"{own:.2f}", f"{budget:,}"]
-            yield [
-                case,
-                peer,
-                *cells,
-                f"{seconds / own:.0f}×" if reached <= goal else "not reached",
-            ]
+def rows(case):
+    model, fixed, name, truth, others = CASES[case]
+    values = fixed | {name: truth} | others
+    graphs = [an.generate(model, NODES, seed=seed, **values) for seed in range(NETWORKS)]
+    few = graphs[:STOCK_NETWORKS]
+    peers = {
+        "Stock pyABC": (few, *np.mean([stock(case, graph) for graph in few], axis=0)),
+        "Random forest": (graphs, *forest(case, graphs)),
+    }
+    with open_pool(ClusterConfig()) as pool:
+        pool.connect()
+
+        def measured(graphs, budget):
+            return np.mean([ours(case, graph, budget, pool._client) for graph in graphs], axis=0)
+
+        measured(graphs[:1], BUDGETS[-1])  # each worker loads the kernels
+        for peer, (own_graphs, seconds, goal) in peers.items():
+            for budget in BUDGETS:
+                own, reached = measured(own_graphs, budget)
+                if reached <= goal:
+                    break
+            cells = [f"{goal:.3f}", f"{seconds:.0f}", f"{budget:,}", f"{reached:.3f}", f"{own:.2f}"]
+            cells.append(f"{seconds / own:.0f}×" if reached <= goal else "not reached")
+            default = measured(own_graphs, BUDGETS[0] if QUICK else None)
+            yield [case, peer, len(own_graphs), *cells, f"{default[1]:.3f}", f"{default[0]:.1f}"]
 
 
 if __name__ == "__main__":
     for name in ("ABC", "abc_netid"):
         logging.getLogger(name).setLevel("ERROR")
-    header = [
-        "Model",
-        "Peer",
-        "Its error",
-        "Seconds",
+    header = ["Model", "Peer", "Networks", "Its error", "Seconds"]
+    header += [
+        "Our simulations",
         "Our error",
         "Seconds",
-        "Simulations",
         "Ratio",
+        "Error with no budget",
+        "Seconds",
     ]
-    print_table(header, rows())
+    print_table(header, (row for case in CASES for row in rows(case)))
