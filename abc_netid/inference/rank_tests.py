@@ -21,6 +21,7 @@ FULL_COUNT = 1999  # of networks: with so many, to lie beyond them all is eviden
 _DOUBTFUL_TAIL = 0.0025  # on either side
 _LEAST_GAP = 3.5  # in SDs, for a misfit among the full count
 _PLAIN_GAP = 8  # in SDs, for a misfit among fewer
+_CLEAR_GAP = 1  # in SDs, past the furthest of the full count
 _FEW_RIVALS = 2  # networks as extreme as the observed one; so few call for another round
 _FEWEST_FOR_AN_SD = 10
 _RARE_ENTRY_FLOOR = 0.1
@@ -80,6 +81,9 @@ def tested(part: Part, observed: Array, simulated: Array) -> Tested:
     grades = np.full(size, Grade.PASSES)
     if total >= FULL_COUNT:
         grades[rivals + 1 <= doubtful * (total + 1)] = Grade.BORDERLINE
+        # Another entry's long tail must not excuse one that is well clear of every network.
+        clear = np.abs(differences).min(axis=0) > _CLEAR_GAP * spread
+        grades[(beyond == 0) & clear & _is_varied(differences)] = Grade.BORDERLINE
         grades[(rivals == 0) & (sds >= _LEAST_GAP)] = Grade.FAILS
     else:
         grades[rivals <= _FEW_RIVALS] = Grade.UNCLEAR
@@ -94,7 +98,8 @@ def tested(part: Part, observed: Array, simulated: Array) -> Tested:
         grades[(rivals == 0) & (beyond == 0) & plain] = Grade.FAILS
     if isinstance(part, Striking):
         # There are many of these, and every doubt would cost a true model a further round.
-        grades[(sds < _LEAST_GAP) | (grades == Grade.UNCLEAR)] = Grade.PASSES
+        counts = (sds >= _LEAST_GAP) | (beyond == 0)
+        grades[~counts | (grades == Grade.UNCLEAR)] = Grade.PASSES
     low, high = np.quantile(simulated, [0.025, 0.975], axis=0, method="inverted_cdf")
     return Tested(float(p_values.min()), grades, gaps[0], tolerances, low, high)
 

@@ -15,6 +15,7 @@ from abc_netid.summaries.search.tiles import Nodes
 from abc_netid.summaries.spectrum import extreme_eigenvalues
 
 _CLIQUE_STARTS = 8
+_COPY_STEPS = 3
 
 _ENTRIES = (
     "share of nodes of even degree",
@@ -24,6 +25,8 @@ _ENTRIES = (
     "largest set of nodes with the same neighbours",
     "largest clique found",
     "share of cycles of odd length",
+    "share of edge ends at nodes whose surroundings have a copy",
+    "number of nodes of the largest degree",
     "strength of a split into two communities",
     "strength of a split into two sides that link across",
 )
@@ -41,7 +44,7 @@ def patterns(
 ) -> Vector:
     """The entries of `PATTERNS`, given each node's triangles and its component."""
     if not graph.n_edges:
-        return np.array([1.0, 0, 0, 0, 1, 1, 0, 0, 0])
+        return np.array([1.0, 0, 0, 0, 1, 1, 0, 0, graph.n_nodes, 0, 0])
     largest = components == np.bincount(components).argmax()
     entries = _counted(*graph.csr, triangles, largest, seed)
     highest, lowest = extreme_eigenvalues(*graph.csr, seed)
@@ -65,6 +68,11 @@ def _counted(
     while not largest[root]:
         root = below(stream, n_nodes)
     entries[6] = _odd_cycles(indptr, indices, root)
+    entries[7] = _copied(indptr, indices, degrees)
+    top = 0
+    for degree in degrees:
+        entries[8] = 1 if degree > top else entries[8] + (degree == top)
+        top = max(top, degree)
     return entries
 
 
@@ -105,6 +113,24 @@ def _twins(
     for node in range(n_nodes):
         sums[node] += words[node]
     return unlinked / len(indices), _repeated(sums, degrees)[0] / len(indices), most
+
+
+@inlined
+def _copied(indptr: Nodes, indices: Nodes, degrees: NDArray[np.int64]) -> float:
+    """A node's colour starts as its degree, and takes in its neighbours' colours a few times
+    (Weisfeiler and Leman, 1968). Only like surroundings then give the same colour."""
+    n_nodes, stream = len(degrees), new_stream(0)
+    colours, words = np.zeros(n_nodes, np.int64), np.zeros(n_nodes, np.int64)
+    for step in range(_COPY_STEPS):
+        for node in range(n_nodes):
+            stream[0] = colours[node] if step else degrees[node]
+            words[node] = bits(stream)
+        for node in range(n_nodes):
+            colour = 0
+            for slot in range(indptr[node], indptr[node + 1]):
+                colour += words[indices[slot]]
+            colours[node] = colour
+    return _repeated(colours, degrees)[0] / len(indices)
 
 
 @inlined

@@ -215,6 +215,18 @@ def with_faint_communities(graph):
     graph.add_edges_from(split.edges)
 
 
+def with_a_copied_half(graph):
+    graph.remove_nodes_from(range(75, 150))
+    graph.add_edges_from([(75 + one, 75 + other) for one, other in graph.edges])
+    graph.add_edges_from((node, 75 + node) for node in range(0, 75, 3))
+
+
+def with_a_cap(graph):
+    """Nobody may name more than 14 friends."""
+    for node in graph:
+        graph.remove_edges_from([(node, other) for other in sorted(graph[node])[14:]])
+
+
 SPARSE = "configuration", {"degrees": "observed"}, "erdos_renyi", 230
 DENSE = "erdos_renyi", {"edges": None}, "erdos_renyi", 1500
 SOCIAL = "triadic_growth", {"hubs": 1, "elite": 10, "recency": 1}, "triadic_growth", 450
@@ -224,6 +236,8 @@ CHANGES = {
     "same neighbours": (SOCIAL, lambda graph: nx.add_star(graph, [20, *range(150, 164)])),
     "chain": (SOCIAL, lambda graph: nx.add_path(graph, [5, *range(150, 158), 9])),
     "clique": (SOCIAL, lambda graph: graph.add_edges_from(combinations(range(9), 2))),
+    "have a copy": (SOCIAL, with_a_copied_half),
+    "largest degree": (SOCIAL, with_a_cap),
     "even degree": (DENSE, with_even_degrees),
     "two communities": (DENSE, with_faint_communities),
     "odd length": (SPARSE, with_two_sides),

@@ -40,6 +40,13 @@ def test_one_statistics_wild_values_do_not_mask_another():
     assert rank_test([-4.5, 0], simulated, "together").grade < Grade.FAILS
 
 
+def test_wild_values_do_not_excuse_an_entry_that_is_clear_of_every_network():
+    rng = np.random.default_rng(3)
+    simulated = np.column_stack([rng.random(FULL_COUNT), rng.standard_cauchy((FULL_COUNT, 7))])
+    assert rank_test([-0.4] + [0] * 7, simulated).grade == Grade.BORDERLINE
+    assert rank_test([0.01] + [0] * 7, simulated).grade == Grade.PASSES
+
+
 def test_networks_with_no_finite_value_count_against_the_model():
     simulated = np.full((FULL_COUNT, 1), np.inf)
     assert rank_test([12], simulated).grade == Grade.FAILS

@@ -12,7 +12,7 @@ from abc_netid import Graph, as_graph, generate
 from abc_netid.summaries import patterns as module
 from abc_netid.summaries.clustering import node_triangles
 
-CLIQUE, ODD, SPLIT, SIDES = 5, 6, 7, 8
+CLIQUE, ODD, COPIED, AT_TOP, SPLIT = range(5, 10)
 
 
 def patterns(graph, seed):
@@ -44,6 +44,15 @@ def check_against_igraph(graph):
     )
     assert min(peer.clique_number(), 3) <= found[CLIQUE] <= peer.clique_number()
     assert (found[ODD] == 0) == peer.components().giant().is_bipartite()
+    colours = peer.degree()
+    for _ in range(3):
+        seen = [tuple(sorted(colours[other] for other in row)) for row in rows]
+        numbers = {colour: number for number, colour in enumerate(seen)}
+        colours = [numbers[colour] for colour in seen]
+    alike = Counter(colours)
+    copied = sum(len(row) for node, row in busy if alike[colours[node]] > 1)
+    assert found[COPIED] == pytest.approx(copied / ends)
+    assert found[AT_TOP] == peer.degree().count(peer.maxdegree())
     if graph.n_edges and graph.n_nodes < 1000:
         exact = exact_eigenvalues(graph)
         assert (found[SPLIT:] <= exact + 1e-6).all()
