@@ -69,8 +69,9 @@ def tested(part: Part, observed: Array, simulated: Array) -> Tested:
     pairs = zip(part.tolerances, observed, strict=False)
     allowed = np.array([own.around(x) or np.nan for own, x in pairs] or [np.nan] * size)
     tolerances = np.median(np.abs(differences), axis=0) / allowed
-    gaps = _pooled_gaps(differences, floored=part.test == "together")
-    if part.test == "each":
+    singly = part.test == "each" or isinstance(part, Striking)
+    gaps = _pooled_gaps(differences, floored=not singly)
+    if singly:
         rivals, p_values = beyond, np.minimum(2 * (beyond + 1) / (total + 1), 1)
         doubtful = _DOUBTFUL_TAIL
     else:

@@ -82,7 +82,7 @@ class FamiliarStatistics(Summary):
                 Part(name, tuple(entries), test="each", tolerances=tuple(entries.values()))
                 for name, entries in _SINGLE.items()
             ),
-            Striking("communities", ("effective number of communities",), test="each"),
+            Striking("communities", ("effective number of communities",)),
             PATTERNS,
             Part(
                 "degree_distribution",

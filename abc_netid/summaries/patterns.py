@@ -33,10 +33,13 @@ _ENTRIES = (
 
 
 class Striking(Part):
-    """Entries that count against a model only where the observed one lies far out."""
+    """Entries that are tested one by one, and count only where the observed one lies far out.
+
+    They are shown like a long summary, by the few that lie furthest out.
+    """
 
 
-PATTERNS = Striking("patterns", _ENTRIES, test="each")
+PATTERNS = Striking("patterns", _ENTRIES)
 
 
 def patterns(
@@ -72,7 +75,7 @@ def _counted(
     top = 0
     for degree in degrees:
         entries[8] = 1 if degree > top else entries[8] + (degree == top)
-        top = max(top, degree)
+        top = max(top, int(degree))
     return entries
 
 
