@@ -123,7 +123,11 @@ class Checked:
                 )
                 found.append((ranks[entry], departure))
         found.sort(key=lambda pair: pair[0], reverse=True)
-        return [departure for _, departure in found[:_MOST_DEPARTURES]]
+        named: list[Departure] = []
+        for _, departure in found:  # such as "log of the largest degree", after "largest degree"
+            if not any(departure.statistic.endswith(own.statistic) for own in named):
+                named.append(departure)
+        return named[:_MOST_DEPARTURES]
 
     @cached_property
     def _departing_networks(self) -> dict[str, Departure]:

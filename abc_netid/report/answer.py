@@ -81,6 +81,12 @@ def _choice(result: FitResult, misfit: bool) -> Iterator[Finding]:
     if misfit:
         text = f"The nearest of the listed models is {best} ({chance}), and the check rejects it."
         yield Finding(None, f"{text} {result.comparison}")
+    elif best != first and not result.converged:
+        text = (
+            f"So far the run favours {first} ({probability_text(result, first)}), which the check "
+            f"rejects. The most probable model that it does not reject is {best} ({chance})."
+        )
+        yield Finding(None, text)
     elif best != first:
         text = (
             f"The fitted summaries cannot tell the models apart: they favour {first} "

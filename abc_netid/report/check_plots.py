@@ -53,7 +53,9 @@ def largest_gaps(run: StoredRun) -> list[Gap]:
             most = None if part.test == "each" else _MOST_ROWS_EACH
             largest = sorted(gaps(run, summary), key=lambda gap: -abs(gap.size))[:most]
             rows += sorted(largest, key=lambda gap: gap.entry)
-    return rows
+    # A statistic that two summaries hold is shown once, and as departing if it does in either.
+    shown = {gap.name: gap for gap in sorted(rows, key=lambda gap: gap.departs)}
+    return [gap for gap in rows if shown[gap.name] is gap]
 
 
 def drawn_as(run: StoredRun, summary: str) -> tuple[str, Predictive]:

@@ -7,6 +7,8 @@ from abc_netid.inference.results import Departure, FitResult, ModelResult
 from abc_netid.models.given import asked_for
 from abc_netid.study.study import Study
 
+_COUNTS = ("nodes", "edges", "components")
+
 
 def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
@@ -35,7 +37,8 @@ def posterior_text(model: ModelResult) -> str:
 
 def departure_text(own: Departure, capital: bool = False) -> str:
     """Such as "mean local clustering is 0.57; the model gives 0.00 to 0.20"."""
-    name = f"The {own.statistic}" if capital else own.statistic
+    name = f"number of {own.statistic}" if own.statistic in _COUNTS else own.statistic
+    name = f"The {name}" if capital else name
     if own.low is None or own.high is None:
         return f"{name} is {own.observed:.3g}; the model gives no finite value"
     numbers = own.observed, own.low, own.high

@@ -92,7 +92,9 @@ def _networks(run: StoredRun, plot: RunPlots) -> Block:
 def _departing(run: StoredRun) -> list[Block]:
     count, departing = run.result.network.count, run.result.fit_check.departing_networks
     if not departing:
-        return [f"None of the {count:,} networks stands apart from the others."] * (count > 1)
+        return [
+            f"The check finds none of the {count:,} networks to depart from the shared fit."
+        ] * (count > 1)
     rows = [[name, departure_text(own)] for name, own in departing.items()]
     text = f"Of the {count:,} networks, these depart from the shared fit:"
     return [text, Table(["Network", "Worst departure"], rows, words=2)]

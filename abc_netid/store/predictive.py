@@ -19,6 +19,8 @@ from abc_netid.study.problem import Problem
 from abc_netid.summaries.base import Part
 from abc_netid.weighted import Array
 
+_PARTS = TypeAdapter(dict[str, Part])
+
 
 @dataclass(frozen=True)
 class Predictive:
@@ -56,7 +58,7 @@ def read_predictive(path: Path, labels: list[str]) -> tuple[dict[str, Predictive
     with reading(path), path.open("rb") as file:
         stored = np.load(file, allow_pickle=False)
         if "parts" in stored:
-            parts = TypeAdapter(dict[str, Part]).validate_json(str(stored["parts"]))
+            parts = _PARTS.validate_json(str(stored["parts"]))
         else:
             names = [key.removesuffix(".entries") for key in stored if key.endswith(".entries")]
             parts = {
