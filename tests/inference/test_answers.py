@@ -1,6 +1,7 @@
 """Never a FITS over a wrong answer, and plain words for what is wrong."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 
 import networkx as nx
@@ -45,7 +46,19 @@ def test_a_rejected_model_is_never_the_answer(fit):
     assert run.results["models"]["erdos_renyi"]["fit_check"]["verdict"] == "misfit"
     assert run.model_probabilities["erdos_renyi"] > 0.3
     assert run.label() == "planted_partition"
-    assert "SUMMARIES" in headline(run.result)
+    assert "SUMMARIES CANNOT" in headline(run.result)
+    cut_short = headline(replace(run.result, converged=False, stop_reason="max_time"))
+    assert "NOT CONVERGED" in cut_short
+    assert "SUMMARIES CANNOT" not in cut_short
+
+
+def test_each_departure_is_named_once_and_in_whole_words(fit):
+    tree = an.generate("preferential_attachment", nodes=200, m=1, gamma=1.3, seed=1)
+    run = fit(tree, {"erdos_renyi": {"edges": 199}})
+    names = [own.statistic for own in run.result.fit_check.departures]
+    assert {"components", "largest degree"} <= set(names)
+    assert not [pair for pair in combinations(names, 2) if pair[1].endswith(pair[0])]
+    assert "number of components is 1" in str(run)
 
 
 def test_the_default_summaries_see_dense_communities(fit):
