@@ -106,7 +106,7 @@ def draw_rows(
     pairs = zip(part.entries, observed, strict=True)
     style.row_labels(ax, [f"{literal(name, _room_for_names(ax))} ({x:.3g})" for name, x in pairs])
     number_ticks(ax.xaxis, most=6)
-    ax.set_xlabel("From the simulated median, in predictive SDs")
+    ax.set_xlabel("From the median, in SDs")
 
 
 def draw_predictive(
