@@ -103,7 +103,7 @@ def sixteen(p, seed):
 def test_sixteen_networks_sharpen_the_posterior_and_show_a_stranger(fit):
     config = {"models": "watts_strogatz", "sampler": {"particles": 150}}
     shared, single, held, false_strangers = [], [], 0, 0
-    for seed, p in enumerate(np.geomspace(0.05, 0.4, 20)):
+    for seed, p in enumerate(np.geomspace(0.05, 0.4, 60)):
         networks = sixteen(p, seed)
         result = fit(config, network=networks).result
         estimate = result.models["watts_strogatz"].parameters["p"]
@@ -112,10 +112,10 @@ def test_sixteen_networks_sharpen_the_posterior_and_show_a_stranger(fit):
         held += estimate.q025 <= p <= estimate.q975
         false_strangers += bool(result.fit_check.departing_networks)
     ratio = np.mean(shared) / np.mean(single)
-    print(f"\nSD ratio {ratio:.2f}; {held} of 20 held; {false_strangers} with a false stranger")
+    print(f"\nSD ratio {ratio:.2f}; {held} of 60 held; {false_strangers} with a false stranger")
     assert ratio <= 0.35
-    assert held >= 16
-    assert false_strangers <= 1
+    assert held >= 52  # under 1% by chance, where 95% are held
+    assert false_strangers <= 2
     for seed in range(3):
         networks = sixteen(0.1, seed)
         networks[5] = an.generate("watts_strogatz", nodes=70, k=4, p=0.6, seed=seed)

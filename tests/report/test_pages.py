@@ -26,7 +26,7 @@ def test_the_page_has_the_answer_first_and_then_the_evidence(finished):
     titles = ["Fit check", "Models", "planted_partition", "Sampler", "Config and versions"]
     assert re.findall("<h2>(.*)</h2>", page) == titles
     assert (run.path / "config.yaml").read_text() in page
-    ranked = re.findall('<tr><td class="words">(.*?)</td>', page[: page.index("<h2>")])
+    ranked = re.findall('<tr><td class="words[^>]*>(.*?)</td>', page[: page.index("<h2>")])
     assert ranked == run.result.ranked
     for title in ("Networks", "Degree distribution", "Reach", "Clustering by degree"):
         assert f'aria-label="{title}"' in page
@@ -36,7 +36,7 @@ def test_the_page_has_the_answer_first_and_then_the_evidence(finished):
 
 def test_a_shared_fit_names_the_network_that_departs(finished):
     page = (finished("shared").path / "report.html").read_text()
-    assert re.findall(r'<td class="words">(class\d.txt)</td>', page) == ["class3.txt"]
+    assert re.findall(r'<td class="words[^>]*>(class\d.txt)</td>', page) == ["class3.txt"]
 
 
 @pytest.mark.parametrize("name", ["", "-calibration", "-sweep", "-survey"])
