@@ -21,6 +21,7 @@ from abc_netid.weighted import Array
 
 _FEWEST_PARTICLES = 10  # with fewer, a model is checked by its own nearest simulations
 _TRIAL_GRAPHS = 100
+_NO_TIME_FOR_A_TRIAL = "max_time left no time to try the adjustment out"
 _WORSE_SDS = 2.33  # of a rank sum: 1% on one side
 _CHECK_COST = 4  # roughly, of a graph with every summary against one with the fitted ones
 
@@ -111,11 +112,14 @@ def _fault_on_trial(
 ) -> str | None:
     """Try an adjustment out. One straight line smears separate modes, or a curved ridge."""
     n = _TRIAL_GRAPHS
+    seconds = 2 * n * batcher.seconds_each / batcher.pool.slots
+    if 2 * seconds > batcher.deadline - time.monotonic():  # the check matters more
+        return _NO_TIME_FOR_A_TRIAL
     draws = Draws.joined([plain.draws(n), moved.draws(n)])
     try:
         trial = Simulated.of(draws, batcher.summaries(draws))
     except OutOfTime:
-        return "max_time left no time to try the adjustment out"
+        return _NO_TIME_FOR_A_TRIAL
     before, after = np.split(batcher.distances(trial, distance), 2)
     wins = ((after[:, None] > before).sum() - (after[:, None] < before).sum()) / 2
     worse = wins > _WORSE_SDS * np.sqrt(n * n * (2 * n + 1) / 12)

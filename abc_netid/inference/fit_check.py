@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from abc_netid.inference.rank_tests import (
+    FEWEST_FOR_DOUBT,
     FULL_COUNT,
     USUAL_COUNT,
     Grade,
@@ -25,14 +26,15 @@ from abc_netid.study.draws import Draws
 from abc_netid.study.problem import Problem
 from abc_netid.weighted import Array
 
-_FEWEST_GRAPHS = 24
 _FIRST_ROUND = 49
 # By the networks' total edges: the rounds that can be afforded.
 _ROUNDS = (
     (50_000, (USUAL_COUNT, FULL_COUNT)),
     (500_000, (99, USUAL_COUNT)),
-    (np.inf, (_FEWEST_GRAPHS, 99)),
+    (2_000_000, (FEWEST_FOR_DOUBT, 99)),
+    (np.inf, (12, _FIRST_ROUND)),
 )
+_HURRIED_ROUNDS = (2, 12, FEWEST_FOR_DOUBT)  # under max_time these come first, lest all be lost
 _MOST_DEPARTURES = 5
 
 
@@ -132,7 +134,7 @@ class Checked:
     @cached_property
     def _departing_networks(self) -> dict[str, Departure]:
         problem = self.problem
-        if len(problem.each_observed) == 1:
+        if len(problem.each_observed) == 1 or len(self.simulated) < FEWEST_FOR_DOUBT:
             return {}
         observed, familiar = problem.each_observed, []
         titles: dict[int, str] = {}
@@ -175,7 +177,7 @@ def check(
 ) -> Checked | None:
     """Check the networks that `draw` gives. Only a `thorough` check can clear a model.
 
-    When time is up, a thorough check stops at the fewest networks, and another gives None.
+    When time is up, a thorough check keeps its last whole round, and another gives None.
     """
     shape = (-1, *problem.each_observed.shape)
     checked: Checked | None = None
@@ -207,8 +209,7 @@ def _rounds(problem: Problem, thorough: bool, hurried: bool) -> Iterator[int]:
     if not thorough:
         yield min(_FIRST_ROUND, rounds[0])
         return
-    if hurried and rounds[0] > _FEWEST_GRAPHS:
-        yield _FEWEST_GRAPHS
+    yield from (count for count in _HURRIED_ROUNDS if hurried and count < rounds[0])
     yield from (count for count in rounds if count <= USUAL_COUNT or len(givens) == 1)
 
 

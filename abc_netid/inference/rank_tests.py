@@ -15,6 +15,7 @@ from abc_netid.summaries.base import Part
 from abc_netid.summaries.patterns import Striking
 from abc_netid.weighted import Array
 
+FEWEST_FOR_DOUBT = 24  # networks: with fewer, only a plain misfit shows
 USUAL_COUNT = 299
 FULL_COUNT = 1999  # of networks: with so many, to lie beyond them all is evidence enough
 
@@ -88,7 +89,8 @@ def tested(part: Part, observed: Array, simulated: Array) -> Tested:
         grades[(rivals == 0) & (sds >= _LEAST_GAP)] = Grade.FAILS
     else:
         grades[rivals <= _FEW_RIVALS] = Grade.UNCLEAR
-        grades[(rivals == 0) & (sds >= _LEAST_GAP)] = Grade.BORDERLINE
+        if total >= FEWEST_FOR_DOUBT:
+            grades[(rivals == 0) & (sds >= _LEAST_GAP)] = Grade.BORDERLINE
         # The SD of a count that hardly varies says nothing about a difference of one.
         varied = _is_varied(differences)
         plain = (

@@ -9,13 +9,16 @@ from inline import InlinePool, setup_of, smc
 from small_fits import TRUTH, config, fingerprint, misfit
 
 import abc_netid as an
+from abc_netid.inference import rank_tests
 from abc_netid.inference.conclusion import conclude
 from abc_netid.inference.describing import model_results
+from abc_netid.inference.rank_tests import Grade
 from abc_netid.inference.results import best_model
 from abc_netid.inference.running import sample
 from abc_netid.inference.watcher import Watcher
 from abc_netid.report.answer import headline
 from abc_netid.study.batches import Batcher
+from abc_netid.summaries.base import Part
 
 pytestmark = pytest.mark.usefixtures("no_dask", "no_pages")
 
@@ -139,10 +142,20 @@ def test_a_check_that_time_cut_short_clears_no_model():
     conclusion = conclude(setup.problem, setup.sampler(1), ending, late, True, Watcher())
     models = model_results(setup.study, conclusion, TRUTH)
     (model,) = models.values()
-    assert (model.fit_check.graphs, model.fit_check.verdict) == (24, "inconclusive")
+    assert (model.fit_check.graphs, model.fit_check.verdict) == (2, "inconclusive")
     assert "max_time" in model.not_adjusted_because
     hurried = replace(run.result, models=models, fit_check=model.fit_check)
     assert headline(hurried) == "CHECK CUT SHORT"
+
+
+@pytest.mark.parametrize("count", [2, 12])
+def test_a_few_networks_raise_no_doubt_about_a_true_model(count):
+    """Their SD is too rough for a gap of 3.5 SDs to mean anything. One of 100 SDs is plain."""
+    part, rng = Part("some", tuple("abcdefghij"), test="each"), np.random.default_rng(1)
+    rows = rng.standard_normal((200, count + 1, 10))
+    assert max(rank_tests.tested(part, own[0], own[1:]).grade for own in rows) < Grade.BORDERLINE
+    far = rank_tests.tested(part, rows[0, 0] + 100, rows[0, 1:])
+    assert (far.grade == Grade.FAILS) == (count == 12)
 
 
 def test_models_of_equal_probability_have_one_best():
