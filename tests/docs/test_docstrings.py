@@ -66,12 +66,25 @@ def test_the_examples_run(made, name):
             pyplot.close("all")
 
 
-@pytest.mark.parametrize("page", ["other-tools.md", "comparing.md"])
-def test_a_page_of_the_manual_runs(made, page):
+def blocks(page, language):
     text = (PACKAGE.parent / "docs" / page).read_text(encoding="utf-8")
-    blocks = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    assert blocks
-    exec("".join(blocks), {})
+    found = re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+    assert found
+    return "".join(found)
+
+
+def test_the_page_on_other_tools_runs(made):
+    exec(blocks("other-tools.md", "python"), {})
+
+
+def test_the_page_on_comparing_runs(made):
+    Path("data").mkdir()
+    for p in (0.05, 0.3):
+        an.write_network(an.generate("watts_strogatz", nodes=60, k=4, p=p, seed=1), f"data/{p}.csv")
+    Path("each.yaml").write_text(blocks("comparing.md", "yaml") + "sampler: {particles: 100}")
+    an.sweep("each.yaml")
+    exec(blocks("comparing.md", "python"), {})
+    assert Path("each.pdf").exists()
 
 
 def test_a_wrong_example_is_caught():

@@ -58,7 +58,7 @@ def test_each_departure_is_named_once_and_in_whole_words(fit):
     names = [own.statistic for own in run.result.fit_check.departures]
     assert {"components", "largest degree"} <= set(names)
     assert not [pair for pair in combinations(names, 2) if pair[1].endswith(pair[0])]
-    assert "number of components is 1" in str(run)
+    assert "number of components is 1" in " ".join(str(run).split())
 
 
 def test_the_default_summaries_see_dense_communities(fit):
