@@ -21,7 +21,7 @@ from abc_netid.report.answer import headline
 
 FILES = ["dolphins.net"] if QUICK else ["power.gml", "email-Enron.txt.gz"]
 SIZES = [1000] if QUICK else [1000, 10_000, 100_000, 1_000_000]
-MAX_TIME = 20
+MAX_TIME = 40
 COMMAND = [sys.executable, "-m", "abc_netid"]
 FORECAST = re.compile(r"generation .* roughly (\d+) (s|min) left")
 

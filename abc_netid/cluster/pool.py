@@ -31,6 +31,8 @@ _SECONDS_BETWEEN_LOOKS = 0.25
 _SECONDS_BEFORE_NOTE = 2.0
 _SECONDS_FOR_AN_ANSWER = 120.0
 _ISOLATED_TRIES = 10
+# A call may carry a huge network's degrees, or a cell's files. Dask's advice is not for our users.
+_NO_SIZE_WARNING = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
 _LOST_AT_WORK = "The last worker ended while it was simulating; its log may say why. "
 
 
@@ -164,10 +166,13 @@ class DaskPool:
             self._client.loop.add_callback(self._deliver, future, content)
 
     def _start(self, contents: dict[Future, bytes], priority: int = 0) -> None:
+        import dask.config
+
         keys = [f"{self._prefix}-{next(self._numbers)}" for _ in contents]
-        remotes = self._client.map(
-            pickle.loads, list(contents.values()), key=keys, pure=False, priority=priority
-        )
+        with dask.config.set(_NO_SIZE_WARNING):
+            remotes = self._client.map(
+                pickle.loads, list(contents.values()), key=keys, pure=False, priority=priority
+            )
         self._remotes.update(zip(contents, remotes, strict=True))
 
     async def _deliver(self, future: Future, content: bytes) -> None:

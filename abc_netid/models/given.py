@@ -1,6 +1,7 @@
 """What a model may be told of the network that it is to resemble."""
 
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,11 @@ class Given:
             kept = set(labels.tolist())
             labels = np.concatenate([labels, every[[x not in kept for x in every.tolist()]]])
         return cls(graph.n_nodes, graph.n_edges, graph.degrees, labels)
+
+    def keeping(self, facts: Container[str]) -> "Given":
+        """Without the other arrays, which grow with the network."""
+        degrees = self.degrees if "degrees" in facts else None
+        return replace(self, degrees=degrees, labels=self.labels if "labels" in facts else None)
 
     def filled(self, values: dict[str, Any]) -> dict[str, Any]:
         return values | {fact: getattr(self, fact) for fact in asked_for(values)}

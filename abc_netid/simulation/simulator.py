@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from abc_netid.distances.base import Distance
 from abc_netid.graph import Graph
 from abc_netid.models.base import Model
-from abc_netid.models.given import Given
+from abc_netid.models.given import Given, asked_for
 from abc_netid.observations import mechanism
 from abc_netid.simulation.failures import Failure, failure_of
 from abc_netid.streams import SEED_LIMIT
@@ -90,7 +90,9 @@ class Simulator:
         for function in self.plugin_functions:
             if function.__module__ in sys.modules:
                 cloudpickle.register_pickle_by_value(sys.modules[function.__module__])
-        return cloudpickle.dumps(self)
+        facts = {fact for recipe in self.recipes for fact in asked_for(recipe.fixed)}
+        givens = tuple(given.keeping(facts) for given in self.givens)  # it goes with every batch
+        return cloudpickle.dumps(replace(self, givens=givens))
 
     def pool(self, vectors: Array) -> Array:
         """The mean over the networks, along the last axis but one. Larger networks count more."""

@@ -40,6 +40,11 @@ def test_threads_get_their_own_results(pool):
     assert found == [number**2 for number in range(120)]
 
 
+def test_a_large_call_brings_no_warning_from_dask(pool, recwarn):
+    assert result(pool, pool.submit(len, bytes(20_000_000))) == 20_000_000
+    assert not [own for own in recwarn if "large graph" in str(own.message)]
+
+
 def test_callers_divide_the_slots(pool):
     with pool.shared():
         assert pool.slots == 2

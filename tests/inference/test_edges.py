@@ -163,3 +163,15 @@ def test_models_of_equal_probability_have_one_best():
     tied = {label: replace(own, probability=0.5) for label, own in result.models.items()}
     for models in (tied, dict(reversed(tied.items()))):
         assert replace(result, models=models).best == best_model(models)
+
+
+def test_a_batch_carries_only_the_facts_that_a_model_asks_for():
+    graph = an.generate("erdos_renyi", nodes=5000, edges=15_000, seed=1)
+
+    def size(model):
+        return len(
+            setup_of({"network": {"graph": graph}, "models": [model]}).study.simulator.packed
+        )
+
+    assert size("erdos_renyi") < graph.n_nodes
+    assert graph.degrees.nbytes < size("configuration") < 1.5 * graph.degrees.nbytes
