@@ -1,6 +1,7 @@
 """The time to an equally good answer: ours, stock pyABC's and a random forest's, on every core.
 
-    python benchmarks/answer.py
+    python benchmarks/answer.py            about half an hour
+    python benchmarks/answer.py --tenth    the peers get a tenth of their simulations
 
 The peers get our compiled models, igraph's statistics, and Raynal and Onnela's budgets: a table of
 100,000 simulations, or 50,000 in SMC. A forest's posterior is the table weighted by shared leaves,
@@ -12,8 +13,10 @@ and the networks. It punishes a posterior that is too narrow as well as one that
 """
 
 import logging
+import sys
 import tempfile
 import time
+from functools import cache
 from multiprocessing import get_context
 
 import igraph
@@ -30,9 +33,12 @@ from abc_netid.cluster import open_pool
 from abc_netid.config.cluster import ClusterConfig
 from abc_netid.machine import usable_cores
 
-TABLE, PARTICLES = (500, 30) if QUICK else (100_000, 500)
 # One forest serves any number of networks, and pyABC starts afresh for each.
-STOCK_NETWORKS, NETWORKS = (1, 1) if QUICK else (4, 30)
+TABLE, PARTICLES, STOCK_NETWORKS, NETWORKS = 100_000, 500, 4, 30
+if "--tenth" in sys.argv:
+    TABLE, PARTICLES, STOCK_NETWORKS = 10_000, 200, NETWORKS
+if QUICK:
+    TABLE, PARTICLES, STOCK_NETWORKS, NETWORKS = 500, 30, 1, 1
 BUDGETS = (600,) if QUICK else (600, 1200, 2500, 5000, 10_000, 20_000, 50_000)
 SHARES = [0.3, 0.1, 0.25, 0.05, 0.1, 0.2]
 # The model, its fixed values, the shares' name and truth, and its other true values.
@@ -125,27 +131,28 @@ def rows(case):
     model, fixed, name, truth, others = CASES[case]
     values = fixed | {name: truth} | others
     graphs = [an.generate(model, NODES, seed=seed, **values) for seed in range(NETWORKS)]
-    few = graphs[:STOCK_NETWORKS]
+    by_stock = [stock(case, graph) for graph in graphs[:STOCK_NETWORKS]]
     peers = {
-        "Stock pyABC": (few, *np.mean([stock(case, graph) for graph in few], axis=0)),
-        "Random forest": (graphs, *forest(case, graphs)),
+        "Stock pyABC": (STOCK_NETWORKS, *np.mean(by_stock, axis=0)),
+        "Random forest": (NETWORKS, *forest(case, graphs)),
     }
     with open_pool(ClusterConfig()) as pool:
         pool.connect()
 
-        def measured(graphs, budget):
-            return np.mean([ours(case, graph, budget, pool._client) for graph in graphs], axis=0)
+        @cache
+        def measured(count, budget):
+            return np.mean([ours(case, own, budget, pool._client) for own in graphs[:count]], 0)
 
-        measured(graphs[:1], BUDGETS[-1])  # each worker loads the kernels
-        for peer, (own_graphs, seconds, goal) in peers.items():
+        ours(case, graphs[0], BUDGETS[-1], pool._client)  # each worker loads the kernels
+        for peer, (count, seconds, goal) in peers.items():
             for budget in BUDGETS:
-                own, reached = measured(own_graphs, budget)
+                own, reached = measured(count, budget)
                 if reached <= goal:
                     break
             cells = [f"{goal:.3f}", f"{seconds:.0f}", f"{budget:,}", f"{reached:.3f}", f"{own:.2f}"]
             cells.append(f"{seconds / own:.0f}×" if reached <= goal else "not reached")
-            default = measured(own_graphs, BUDGETS[0] if QUICK else None)
-            yield [case, peer, len(own_graphs), *cells, f"{default[1]:.3f}", f"{default[0]:.1f}"]
+            default = measured(count, BUDGETS[0] if QUICK else None)
+            yield [case, peer, count, *cells, f"{default[1]:.3f}", f"{default[0]:.1f}"]
 
 
 if __name__ == "__main__":
