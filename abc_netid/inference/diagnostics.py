@@ -16,10 +16,8 @@ _CLOSE_TO_BOUND = 0.15  # in the prior's ranks
 _NEGLIGIBLE_WIDENING = 0.01
 _FEWEST_FEASIBLE = 20
 _SURPRISING, _HELD_BACK = 2.8, 0.5  # in SDs
-_FAR, _THIN = (
-    6,
-    1e-3,
-)  # so many SDs out, a thin tail has less than this share of the median's density
+# So many SDs out, a thin tail has less than this share of the median's density.
+_FAR, _THIN = 6, 1e-3
 
 
 def estimates(values: Array, weights: Array) -> dict[str, float]:

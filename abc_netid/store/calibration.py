@@ -16,7 +16,6 @@ from abc_netid.store.folder import CALIBRATION, CONFIG, what_opens
 from abc_netid.store.reading import read_csv, reading
 from abc_netid.store.results import as_data, read_result, write_result
 
-RESULTS = CALIBRATION
 TRUTHS = "truths.csv"
 
 
@@ -46,10 +45,10 @@ class StoredCalibration:
         12
         """
         path = Path(path)
-        if not (path / RESULTS).is_file():
+        if not (path / CALIBRATION).is_file():
             other = what_opens(path, "calibration")
             raise InputError(f"{path} holds no finished calibration{other}")
-        result = read_result(path / RESULTS, CalibrationResult, "calibrate again")
+        result = read_result(path / CALIBRATION, CalibrationResult, "calibrate again")
         with reading(path / TRUTHS) as file:
             truths = read_csv(file, ["model", "named", "parameter"])
             if truths["network"].nunique() != result.truths:
@@ -59,7 +58,7 @@ class StoredCalibration:
     def write(self, definition: Definition) -> None:
         definition.write(self.path)
         write_csv(self.path / TRUTHS, self.truths)
-        write_result(self.path / RESULTS, self.result)
+        write_result(self.path / CALIBRATION, self.result)
 
     @cached_property
     def results(self) -> dict[str, Any]:
